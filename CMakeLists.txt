@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.25)
+project(Druse VERSION 0.1.0 DESCRIPTION "Crystal structure prediction" LANGUAGES C CXX)
+
+option(DRUSE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(DRUSE_TESTS "Add the tests, which need GoogleTest and RapidCheck" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(cmake/libraries.cmake)
+include(cmake/layers.cmake)
+add_subdirectory(src)
+add_subdirectory(bench EXCLUDE_FROM_ALL)
+
+if(DRUSE_TESTS)
+  enable_testing()
+  add_subdirectory(tests EXCLUDE_FROM_ALL)
+endif()

@@ -1,0 +1,17 @@
+find_package(Threads REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(PkgConfig REQUIRED)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(SQLite3 REQUIRED)
+pkg_check_modules(eigen REQUIRED IMPORTED_TARGET eigen3)
+pkg_check_modules(fftw REQUIRED IMPORTED_TARGET fftw3)
+pkg_check_modules(spglib REQUIRED IMPORTED_TARGET spglib)
+
+# Debian ships gemmi as headers alone, with no CMake package.
+find_path(GEMMI_INCLUDE_DIR gemmi/cif.hpp REQUIRED)
+add_library(gemmi INTERFACE)
+target_include_directories(gemmi SYSTEM INTERFACE ${GEMMI_INCLUDE_DIR})

@@ -1,0 +1,21 @@
+# The compiler and libraries from conda-forge, for machines where apt cannot be used. ./druse installs them by itself.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - gcc=13
+  - gxx=13
+  - cmake
+  - ninja
+  - pkg-config
+  - cli11
+  - eigen=3.4
+  - fftw
+  - fmt
+  - gemmi
+  - libhwy
+  - libsqlite
+  - nlohmann_json
+  - spglib
+  - tomlplusplus
+  - gtest
+  - gmock
+  - rapidcheck

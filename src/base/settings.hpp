@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <limits>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/table.hpp"
+
+namespace druse {
+
+/// What a number measures, which decides the units that it may be written with ("10 kbar", "2h").
+enum class Quantity : std::uint8_t { plain, length, pressure, time };
+
+/// A number with an optional unit, in Å, GPa or seconds.
+double read_quantity(const Table& value, Quantity quantity);
+
+/// One setting, bound to the variable that holds it. The variable's first value is the default. The TOML key, the
+/// flag, the record in the store and the reference page all come from this one declaration.
+struct Setting {
+  using Target = std::variant<bool*, int*, std::int64_t*, double*, std::optional<double>*, std::string*, Path*,
+                              std::vector<int>*, std::vector<Path>*, Table*>;
+
+  std::string key;  ///< "shares.random" is `random` in the table `[shares]`, and the flag `--shares-random`
+  Target target;
+  std::string help;
+  double least = -std::numeric_limits<double>::infinity();
+  double most = std::numeric_limits<double>::infinity();
+  Quantity quantity = Quantity::plain;
+  bool is_keyed = false;  ///< a table, written KEY=VALUE after its flag
+  bool is_free_on_resume = false;
+
+  Setting& range(double low, double high);
+  Setting& measures(Quantity measured);
+  Setting& keyed();
+  Setting& free_on_resume();
+
+  [[nodiscard]] std::string flag() const;
+  [[nodiscard]] Document value() const;
+  [[nodiscard]] std::string shown_value() const;
+  void assign(const Table& written) const;
+
+  /// Assigns what followed the flag on the command line, once for each time that it was given.
+  void assign_flag(const std::vector<std::string>& words) const;
+};
+
+class Settings {
+ public:
+  Setting& add(std::string key, Setting::Target target, std::string help);
+  [[nodiscard]] const std::deque<Setting>& all() const { return settings_; }
+
+  /// Assigns every key of the table. Keys that are neither declared nor in `also_allowed` are refused.
+  void assign(const Table& table, std::vector<std::string> also_allowed = {}) const;
+
+ private:
+  std::deque<Setting> settings_;
+};
+
+}  // namespace druse

@@ -1,0 +1,77 @@
+#include "formats/cif_block.hpp"
+
+#include <algorithm>
+#include <gemmi/cif.hpp>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace druse {
+namespace {
+
+std::string plain_tag(const std::string& tag) {
+  std::string plain = lowercase(tag);
+  std::ranges::replace(plain, '.', '_');
+  return plain;
+}
+
+/// Files from databases may start with a title or a licence that is not marked as a comment, or lack a data_ line.
+std::string from_first_block(std::string_view text) {
+  std::string tidy;
+  bool has_started = false;
+  for (std::size_t at = 0; at < text.size();) {
+    const auto line = text.substr(at, text.find('\n', at) - at);
+    at += line.size() + 1;
+    const std::string start = lowercase(trimmed(line).substr(0, 5));
+    if (!has_started && (start.starts_with('_') || start == "loop_")) tidy += "data_unnamed ";
+    has_started = has_started || start.starts_with('_') || start == "loop_" || start == "data_";
+    // CIF 1 allows no byte above 127 outside quotes, where authors' names often stand.
+    if (has_started)
+      std::ranges::replace_copy_if(line, std::back_inserter(tidy), [](unsigned char c) { return c > 127; }, '?');
+    tidy += '\n';
+  }
+  return tidy;
+}
+
+}  // namespace
+
+const std::vector<std::string>& CifBlock::column(Tags tags) const {
+  static const std::vector<std::string> none;
+  for (const auto* tag : tags) {
+    const auto found = columns.find(tag);
+    if (found != columns.end() && !std::ranges::all_of(found->second, &std::string::empty)) return found->second;
+  }
+  return none;
+}
+
+std::string CifBlock::value(Tags tags) const { return column(tags).empty() ? "" : column(tags)[0]; }
+
+std::vector<CifBlock> parse_cif(std::string_view text, const std::string& file_name) {
+  const std::string tidy = from_first_block(text);
+  gemmi::cif::Document document;
+  try {
+    // Without gemmi's later checks, which refuse the repeated block names of joined files.
+    tao::pegtl::memory_input<> input(tidy, file_name);
+    gemmi::cif::parse_input(document, input);
+  } catch (const std::exception& error) {
+    fail("not a valid CIF: {}", error.what());
+  }
+  std::vector<CifBlock> blocks;
+  for (const gemmi::cif::Block& source : document.blocks) {
+    CifBlock& block = blocks.emplace_back(CifBlock{source.name, {}});
+    const auto add = [&](const std::string& tag, const std::string& raw) {
+      block.columns[plain_tag(tag)].emplace_back(trimmed(gemmi::cif::as_string(raw)));
+    };
+    for (const gemmi::cif::Item& item : source.items) {
+      if (item.type == gemmi::cif::ItemType::Pair) add(item.pair[0], item.pair[1]);
+      if (item.type != gemmi::cif::ItemType::Loop) continue;
+      for (std::size_t i = 0; i < item.loop.values.size(); ++i)
+        add(item.loop.tags[i % item.loop.width()], item.loop.values[i]);
+    }
+  }
+  return blocks;
+}
+
+std::optional<double> cif_number(std::string_view text) { return parse_fraction(before(text, "(")); }
+
+}  // namespace druse

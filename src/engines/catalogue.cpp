@@ -1,0 +1,169 @@
+#include "engines/catalogue.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/text.hpp"
+#include "crystal/element_table.hpp"
+#include "engines/classical/pair_settings.hpp"
+#include "engines/classical/potential_files.hpp"
+
+namespace druse {
+namespace {
+
+const std::vector<std::string> kinds = {"pair", "eam", "tersoff", "sw"};
+
+struct CommonSettings {
+  std::string kind;
+  int keep = 10;
+
+  void declare(Settings& settings) {
+    settings.add("kind", &kind, "`pair`, `eam`, `tersoff` or `sw`. It may be left out where the file's name tells.");
+    settings.add("keep", &keep, "For a later stage of a search: how many of the best structures it is given.")
+        .range(1, 2000);
+  }
+};
+
+struct FileSettings {
+  Table file, labels;
+
+  void declare(Settings& settings) {
+    settings.add("file", &file,
+                 "A LAMMPS potential file. For `eam`, it may be a list with one funcfl file for each element.");
+    settings.add("labels", &labels,
+                 "What the file calls an element, where that is not its symbol: `{ Si = \"Si(D)\" }`.");
+  }
+};
+
+/// A bare name that is not where it was said to be is looked for where LAMMPS keeps its potentials.
+Path find_potential(const Table& written) {
+  if (std::filesystem::exists(written.path()) || Path(written.text()).has_parent_path()) return written.path();
+  std::vector<Path> folders;
+  // NOLINTBEGIN(concurrency-mt-unsafe): nothing in Druse changes the environment
+  if (const char* listed = std::getenv("LAMMPS_POTENTIALS")) {
+    for (const auto folder : split(listed, ":")) folders.emplace_back(folder);
+  }
+  // NOLINTEND(concurrency-mt-unsafe)
+  folders.emplace_back("/usr/share/lammps/potentials");
+  std::vector<std::string> seen;
+  for (const Path& folder : folders) {
+    std::error_code absent;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, absent)) {
+      if (entry.path().filename() == written.text()) return entry.path();
+      seen.push_back(entry.path().filename());
+    }
+  }
+  written.fail("there is no file '{}' here, in $LAMMPS_POTENTIALS or in {}{}", excerpt(written.text()),
+               folders.back().string(), seen.empty() ? "" : suggestion(written.text(), seen));
+}
+
+std::string kind_in_name(const Table& written) {
+  const std::string name = lowercase(written.text());
+  for (const auto* ending : {".eam", ".alloy", ".fs", ".setfl", ".funcfl"}) {
+    if (name.ends_with(ending)) return "eam";
+  }
+  if (name.ends_with(".tersoff") || name.ends_with(".sw")) return name.substr(name.rfind('.') + 1);
+  written.fail(
+      "'{}' is not a known kind of engine; give a .toml file with an [engine] table, or a potential file that "
+      "ends in .eam, .eam.alloy, .eam.fs, .tersoff or .sw",
+      excerpt(written.text()));
+}
+
+void load_from_files(const std::string& kind, const FileSettings& settings, const Composition& composition,
+                     LoadedEngine& loaded) {
+  WantedElements wanted{composition.elements(), {}};
+  for (const auto& [element, label] : by_element(settings.labels)) wanted.labels[element] = label.text();
+  std::vector<PotentialFile> files;
+  std::vector<std::string> names;
+  for (const Table& item : settings.file.items()) {
+    const Path path = find_potential(item);
+    files.push_back({path.string(), read_text(path)});
+    names.push_back(path.filename());
+    loaded.identity["files"].push_back(content_hash(files.back().text));
+  }
+  if (files.empty() || (files.size() > 1 && kind != "eam")) settings.file.fail("expected one file");
+  loaded.identity["labels"] = settings.labels.value();
+  loaded.name = fmt::format("{} ({})", kind, fmt::join(names, ", "));
+  if (kind == "eam") loaded.prototype = std::make_shared<EamEngine>(read_eam(files, wanted));
+  if (kind == "tersoff") loaded.prototype = std::make_shared<TersoffEngine>(read_tersoff(files[0], wanted));
+  if (kind == "sw") loaded.prototype = std::make_shared<StillingerWeberEngine>(read_stillinger_weber(files[0], wanted));
+}
+
+LoadedEngine load_table(const Table& table, const Composition& composition) {
+  if (!table.value().is_object()) table.fail("expected a table, or the name of a file");
+  const std::string kind = !table.has("kind") && table.has("file") && !table.at("file").items().empty()
+                               ? kind_in_name(table.at("file").items()[0])
+                               : lowercase(table.at("kind").text());
+  if (std::ranges::find(kinds, kind) == kinds.end())
+    table.at("kind").fail("unknown kind of engine{}", suggestion(kind, kinds));
+  Settings settings;
+  CommonSettings common;
+  common.declare(settings);
+  LoadedEngine loaded{nullptr, kind, {{"kind", kind}}, 0};
+  if (kind == "pair") {
+    PairSettings pair;
+    pair.declare(settings);
+    settings.assign(table);
+    loaded.prototype = std::make_shared<PairEngine>(pair.model(composition.elements(), table));
+    for (const Setting& setting : settings.all()) loaded.identity.emplace(setting.key, setting.value());
+  } else {
+    FileSettings files;
+    files.declare(settings);
+    settings.assign(table);
+    files.file = table.at("file");
+    load_from_files(kind, files, composition, loaded);
+  }
+  loaded.identity["keep"] = loaded.keep = common.keep;
+  try {
+    loaded.prototype->check(composition);
+  } catch (const Error& error) {
+    table.fail("{}", error.what());
+  }
+  return loaded;
+}
+
+LoadedEngine load_potential(const Table& name, const Composition& composition) {
+  const std::string kind = kind_in_name(name);
+  const int keep = CommonSettings().keep;
+  LoadedEngine loaded{nullptr, kind, {{"kind", kind}, {"keep", keep}}, keep};
+  load_from_files(kind, {name, {}}, composition, loaded);
+  return loaded;
+}
+
+LoadedEngine load_one(const Table& item, const Composition& composition) {
+  return item.value().is_string() ? load_potential(item, composition) : load_table(item, composition);
+}
+
+}  // namespace
+
+std::vector<LoadedEngine> load_engines(const Table& setting, const Composition& composition) {
+  if (setting.value().empty()) {
+    fail(
+        "no engine is named; add --engine with a potential file such as Si.tersoff, or a TOML file with an [engine] "
+        "table");
+  }
+  std::vector<LoadedEngine> engines;
+  for (const Table& item : setting.items()) {
+    if (item.value().is_string() && lowercase(item.text()).ends_with(".toml")) {
+      for (const Table& inner : Table::read_toml(item.path()).at("engine").items())
+        engines.push_back(load_one(inner, composition));
+    } else {
+      engines.push_back(load_one(item, composition));
+    }
+  }
+  if (engines.empty() || engines.size() > 16) setting.fail("expected from 1 to 16 engines");
+  return engines;
+}
+
+void describe_engine_settings(const std::function<void(std::string_view, const Settings&)>& describe) {
+  const auto describe_keys = [&](std::string_view heading, auto keys) {
+    Settings settings;
+    keys.declare(settings);
+    describe(heading, settings);
+  };
+  describe_keys("Every engine", CommonSettings());
+  describe_keys("Engines of kind `eam`, `tersoff` and `sw`", FileSettings());
+  describe_keys("Engines of kind `pair`", PairSettings());
+}
+
+}  // namespace druse

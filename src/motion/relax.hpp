@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string>
+
+#include "base/settings.hpp"
+#include "engines/engine.hpp"
+
+namespace druse {
+
+/// When a relaxation is done.
+struct Convergence {
+  double force_tolerance = 1e-3;   ///< eV/Å
+  double stress_tolerance = 2e-3;  ///< GPa
+  int max_evaluations = 3000;
+
+  void declare(Settings& settings);
+};
+
+struct RelaxOptions {
+  double pressure = 0;  ///< eV/Å^3
+  bool is_cell_fixed = false;
+  Convergence convergence;
+
+  /// Enthalpies per atom. The relaxation ends early once it will evidently stay above the first, and skips its last
+  /// phase, at full accuracy, if it comes to rest above the second.
+  double give_up_above = std::numeric_limits<double>::infinity();
+  double finish_below = std::numeric_limits<double>::infinity();
+
+  /// Whether the structure is already near its minimum, so that rough evaluations would only lead it astray.
+  bool is_nearly_relaxed = false;
+};
+
+enum class Outcome : std::uint8_t {
+  converged,
+  rough,      ///< at rest to a few meV/atom, above `finish_below`
+  abandoned,  ///< on its way to somewhere above `give_up_above`
+  unconverged,
+  broke_down,  ///< the potential collapsed, the cell flattened or flew apart, or a number was not finite
+};
+
+struct Relaxed {
+  Structure structure;
+  Evaluation evaluation;
+  double enthalpy = 0;  ///< E + PV, of the whole cell
+  int evaluations = 0;
+  Outcome outcome = Outcome::unconverged;
+  std::string cause;  ///< if it did not converge
+
+  [[nodiscard]] double enthalpy_per_atom() const { return enthalpy / structure.size(); }
+};
+
+/// Minimises the enthalpy over the positions and the cell, keeping the symmetry, which the structure must have exactly.
+Relaxed relax(Engine& engine, const Structure& structure, const Symmetry& symmetry, const RelaxOptions& options);
+
+}  // namespace druse

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+
+#include "base/algebra.hpp"
+#include "base/simd.hpp"
+
+struct fftw_plan_s;
+
+namespace druse {
+
+/// The least size from `wanted` up whose only factors are 2, 3 and 5.
+int smooth_size(int wanted);
+
+/// The Fourier transform of a dense grid of real numbers, in place and not normalised. Value (x, y, z) is at
+/// (x * size.y + y) * row_length + z. Coefficients take the same rows, for z from 0 to size.z / 2.
+/// Nothing is planned by timing, so results are the same in every run.
+class RealTransform {
+ public:
+  /// Each row gets at least `spare` more numbers than it has points.
+  RealTransform(const IntVec3& size, int spare);
+  RealTransform(const RealTransform& other) : RealTransform(other.size_, other.row_length_ - other.size_.z()) {}
+  RealTransform& operator=(const RealTransform&) = delete;
+  ~RealTransform() = default;
+
+  [[nodiscard]] const IntVec3& size() const { return size_; }
+  [[nodiscard]] int row_length() const { return row_length_; }
+  [[nodiscard]] AlignedVector<double>& values() { return values_; }
+
+  /// With exp(-i k.r).
+  void to_coefficients();
+  void to_values();
+
+ private:
+  using Plan = std::unique_ptr<fftw_plan_s, void (*)(fftw_plan_s*)>;
+
+  IntVec3 size_;
+  int row_length_;
+  AlignedVector<double> values_;
+  Plan forward_;
+  Plan backward_;
+};
+
+}  // namespace druse

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "engines/catalogue.hpp"
+#include "motion/relax.hpp"
+
+// What can be done with one structure: describe it, evaluate it, relax it.
+namespace druse {
+
+/// Which structure of a file is meant.
+struct FrameChoice {
+  int index = 0;
+
+  void declare(Settings& settings);
+
+  /// Refuses a file with several structures unless one was chosen.
+  [[nodiscard]] Structure read(const Path& path) const;
+};
+
+/// Composition, cell and space group, as `--json` prints them.
+Document describe(const Structure& structure, double symmetry_tolerance);
+
+/// Energy, forces and stress, as `--json` prints them.
+Document describe(const Evaluation& evaluation);
+
+void declare_engine(Settings& settings, Table& engine);
+
+/// Of several stages, the last.
+std::unique_ptr<Engine> engine_for(const Table& setting, const Structure& structure);
+
+struct RelaxSettings {
+  Table engine;
+  double pressure = 0;  ///< GPa
+  bool symmetry = true;
+  bool fixed_cell = false;
+  Convergence convergence;
+
+  void declare(Settings& settings);
+};
+
+/// Throws if the model breaks down.
+Relaxed relax_structure(const Structure& structure, const RelaxSettings& settings);
+
+}  // namespace druse

@@ -1,0 +1,105 @@
+#include "api/search_problem.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "base/units.hpp"
+#include "engines/catalogue.hpp"
+#include "formats/structure_file.hpp"
+
+namespace druse {
+namespace {
+
+std::vector<Path> files_in(const Path& path) {
+  if (!std::filesystem::is_directory(path)) return {path};
+  std::vector<Path> files;
+  for (const auto& entry : std::filesystem::directory_iterator(path)) {
+    if (entry.is_regular_file() && !entry.path().filename().string().starts_with('.')) files.push_back(entry.path());
+  }
+  if (files.empty()) fail("the folder of seeds {} holds no files", path.string());
+  std::ranges::sort(files);
+  return files;
+}
+
+std::vector<Structure> read_seeds(const std::vector<Path>& paths, const Composition& unit) {
+  std::vector<Structure> seeds;
+  for (const Path& path : paths) {
+    for (const Path& file : files_in(path)) {
+      for (Structure& seed : read_structures(file)) {
+        if (seed.composition().with_units(1) != unit) {
+          fail("the seed {} is {}, which is not a multiple of {}", file.string(), seed.composition().formula(),
+               unit.formula());
+        }
+        if (seed.size() > most_searched_atoms)
+          fail("the seed {} has over {} atoms", file.string(), most_searched_atoms);
+        seeds.push_back(std::move(seed));
+      }
+    }
+  }
+  return seeds;
+}
+
+Document identity_of(const Problem& problem, const std::vector<LoadedEngine>& engines) {
+  SearchSettings copy = problem.settings;
+  Settings declared;
+  copy.declare(declared);
+  Document identity;
+  for (const Setting& setting : declared.all()) {
+    if (!setting.is_free_on_resume) identity[setting.key] = setting.value();
+  }
+  // Those that can be written in more than one way go by their meaning.
+  identity["formula"] = problem.written.formula();
+  identity["units"] = problem.sizes;
+  identity.erase("max_atoms");
+  identity["engine"] = Document::array();
+  for (const LoadedEngine& engine : engines) identity["engine"].push_back(engine.identity);
+  std::string seeds;
+  for (const Structure& seed : problem.seeds) std::ranges::copy(packed(seed), std::back_inserter(seeds));
+  identity["seeds"] =
+      seeds.empty() ? "none" : fmt::format("{} structures, {}", problem.seeds.size(), content_hash(seeds));
+  return identity;
+}
+
+}  // namespace
+
+PreparedSearch prepare_search(const SearchSettings& settings) {
+  if (settings.formula.empty()) fail("no formula is given; add formula = \"...\" to the file");
+  const Composition written = Composition::parse(settings.formula);
+  PreparedSearch search;
+  Problem& problem = search.problem;
+  problem = {settings,
+             written,
+             settings.cell_sizes(written),
+             {},
+             {written.with_units(1), settings.pressure * units::gpa, settings.convergence, {}}};
+  if (settings.breed && std::ranges::max(settings.shares) == 0) fail("all shares are zero; give some operator a share");
+  if (!settings.symmetry && !settings.groups.empty())
+    fail("groups are given, but symmetry is off; drop one of the two");
+  const auto engines = load_engines(settings.engine, written);
+  for (const LoadedEngine& engine : engines) {
+    problem.workshop.stages.push_back(engine.prototype);
+    search.engine_names.push_back(engine.name);
+    search.keeps.push_back(engine.keep);
+  }
+  problem.seeds = read_seeds(settings.seeds, problem.workshop.unit);
+  std::ignore = Planner(problem);  // refuses groups and distances that cannot be used, before a folder is made
+  search.folder =
+      settings.out.empty() ? Path(fmt::format("druse-{}-{}GPa", written.formula(), settings.pressure)) : settings.out;
+  search.identity = identity_of(problem, engines);
+  return search;
+}
+
+void refuse_changed_settings(const Document& stored, const PreparedSearch& search) {
+  for (const auto& [key, value] : search.identity.items()) {
+    const Document before = stored.value(key, Document());
+    if (before == value) continue;
+    const std::string change = key == "engine"
+                                   ? "another engine, or a potential file that has since changed"
+                                   : fmt::format("{} = {}, not {}", key, excerpt(before.dump()), excerpt(value.dump()));
+    fail(
+        "{} holds a search with {}. Only the limits and the threads may change on resuming; use --out for a new folder",
+        search.folder.string(), change);
+  }
+}
+
+}  // namespace druse

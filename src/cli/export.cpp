@@ -1,0 +1,85 @@
+#include "api/results.hpp"
+#include "cli/command.hpp"
+
+namespace druse::cli {
+namespace {
+
+class ExportCommand final : public FileCommand {
+ public:
+  [[nodiscard]] Description describe() const override {
+    return {"export",
+            "Write structures of a search to files. It works while the search runs.",
+            {{"RUN", "The folder of a search."}},
+            "export druse-Ti16O32-0GPa --top 5 --format vasp --out best"};
+  }
+
+  void declare(Settings& settings) override {
+    settings.add("out", &out_,
+                 "A folder, or one file for all if its name tells a format. By default, `export` in the run's folder.");
+    settings.add("format", &format_, "For a folder: `cif`, `vasp`, `extxyz` or `res`.");
+    selection_.declare(settings);
+    settings.add("id", &ids_, "These structures, ranked or not, in place of the best.").range(1, 2e9);
+    settings.add("all", &wants_all_, "Every stored structure, in place of the best.");
+  }
+
+  Output run() override {
+    const auto store = open_store(path());
+    const Document settings = store->settings();
+    if (settings.is_null()) fail("{} holds no structures yet", path().string());
+    const double pressure = settings.at("pressure");
+    if (out_.empty()) out_ = (std::filesystem::is_directory(path()) ? path() : path().parent_path()) / "export";
+    const auto joined_format = std::filesystem::is_directory(out_) ? std::nullopt : format_in_name(out_);
+    const Format format = joined_format.value_or(format_named(format_));
+    std::optional<OutputFile> joined;
+    if (joined_format) joined.emplace(out_);
+
+    std::vector<std::string> files;
+    std::int64_t count = 0;
+    for_each_chosen(*store, [&](const Record& record, const std::string& prefix) {
+      const std::string text = format_record(format, record, pressure);
+      ++count;
+      if (joined) return joined->write(text);
+      make_folder(out_);
+      write_text(files.emplace_back(out_ / fmt::format("{}{}.{}", prefix, name_of(record), extension_of(format))),
+                 text);
+    });
+    if (count == 0) fail("{} holds no structures yet", path().string());
+    if (joined) {
+      joined->commit();
+      files.push_back(out_);
+    }
+    return {{{"count", count}, {"files", files}},
+            fmt::format("Wrote {} structure{} to {}\n", count, count == 1 ? "" : "s", out_.string())};
+  }
+
+ private:
+  void for_each_chosen(const Store& store, const std::function<void(const Record&, const std::string&)>& write) const {
+    if (wants_all_) {
+      store.for_each_record([&](const Record& record) {
+        if (record.status != Status::failed) write(record, "");
+      });
+      return;
+    }
+    for (const int id : ids_) {
+      const auto record = store.find(id);
+      if (!record) fail("{} has no structure {}; its ids go up to {}", path().string(), id, store.last_id());
+      if (record->status == Status::failed) fail("candidate {} has no structure: {}", id, record->note);
+      write(*record, "");
+    }
+    if (!ids_.empty()) return;
+    int rank = 0;
+    for (const RankedStructure& ranked : selection_.read(store)) write(ranked.record, fmt::format("{:03}-", ++rank));
+  }
+
+  Path out_;
+  std::string format_ = "cif";
+  RankingSelection selection_;
+  std::vector<int> ids_;
+  bool wants_all_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> export_command() { return std::make_unique<ExportCommand>(); }
+
+}  // namespace druse::cli

@@ -1,0 +1,58 @@
+#include "api/results.hpp"
+#include "cli/command.hpp"
+
+namespace druse::cli {
+namespace {
+
+class ListCommand final : public FileCommand {
+ public:
+  [[nodiscard]] Description describe() const override {
+    return {"list",
+            "Show the ranking of a search, or one generation. It works while the search runs.",
+            {{"RUN", "The folder of a search."}},
+            "list druse-Ti16O32-0GPa --generation 3"};
+  }
+
+  void declare(Settings& settings) override {
+    selection_.declare(settings);
+    settings.add("generation", &generation_, "Show every candidate of this generation, and where it came from.")
+        .range(1, 1e15);
+  }
+
+  Output run() override {
+    const auto store = open_store(path());
+    Output output{{{"structures", Document::array()}, {"relaxations", store->last_id()}}, {}};
+    if (generation_ > 0) return with_generation(*store, std::move(output));
+    const auto ranking = selection_.read(*store);
+    const Path folder = std::filesystem::is_directory(path()) ? path() : path().parent_path();
+    const bool has_files = selection_.stage == 0 || selection_.stage == store->last_stage();
+    for (int i = 0; i < std::ssize(ranking); ++i) {
+      Document& entry = output.json["structures"].emplace_back(druse::describe(ranking[i].record));
+      entry["times_found"] = ranking[i].times_found;
+      entry["file"] = has_files && i < ranked_files ? Document(ranked_file(folder, i + 1).string()) : Document();
+    }
+    output.text = ranking.empty() ? "No structure has been ranked yet.\n" : ranking_table(ranking);
+    return output;
+  }
+
+ private:
+  [[nodiscard]] Output with_generation(const Store& store, Output output) const {
+    const auto records = store.generation(generation_);
+    if (records.empty())
+      fail("{} has no generation {}; generations.txt lists those it has", path().string(), generation_);
+    for (const Record& record : records) output.json["structures"].push_back(druse::describe(record));
+    const auto lowest = store.lowest_enthalpy_until(records.back().id);
+    output.json["lowest_so_far_ev_per_atom"] = lowest ? Document(*lowest) : Document();
+    output.text = generation_table(records, store.lowest_enthalpy_until(records.front().id - 1));
+    return output;
+  }
+
+  RankingSelection selection_;
+  std::int64_t generation_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> list_command() { return std::make_unique<ListCommand>(); }
+
+}  // namespace druse::cli

@@ -1,0 +1,81 @@
+#include <csignal>
+
+#include "api/run_search.hpp"
+#include "base/text.hpp"
+#include "cli/command.hpp"
+
+namespace druse::cli {
+namespace {
+
+std::atomic<bool> is_interrupted = false;
+
+/// The first signal lets the search store its work; a second one ends it at once.
+extern "C" void interrupt(int signal) {
+  is_interrupted = true;
+  std::signal(signal, SIG_DFL);
+}
+
+class SearchCommand final : public Command {
+ public:
+  [[nodiscard]] Description describe() const override {
+    return {"search",
+            "Find the stable structures of a formula. The same command again resumes.",
+            {{"FORMULA", "A formula, or a TOML file of settings."}},
+            "search Ni24Al8 --engine NiAlH_jea.eam.alloy --pressure 10"};
+  }
+
+  void declare(Settings& settings) override { search_.declare(settings); }
+
+  void take_operands(const std::vector<std::string>& operands, const Settings& settings) override {
+    if (lowercase(operands[0]).ends_with(".toml")) {
+      const Table file = Table::read_toml(operands[0]);
+      settings.assign(file);
+      try {
+        Composition::parse(file.at("formula").text());
+      } catch (const Error& error) {
+        if (!file.has("formula")) throw;
+        file.at("formula").fail("{}", error.what());
+      }
+    } else {
+      search_.formula = operands[0];
+    }
+  }
+
+  Output run() override {
+    std::signal(SIGINT, interrupt);
+    std::signal(SIGTERM, interrupt);
+    Progress progress(stderr);
+    const SearchResult result = run_search(search_, progress, is_interrupted);
+    const Record& best = result.ranking[0].record;
+    const std::string file = ranked_file(result.folder, 1).string();
+
+    Output output;
+    output.json = {{"best", druse::describe(best)},
+                   {"relaxations", result.relaxations},
+                   {"evaluations", result.evaluations},
+                   {"failures", result.failures},
+                   {"seconds", result.seconds},
+                   {"stopped_because", result.stopped_because},
+                   {"units", result.sizes},
+                   {"best_has_largest_size", result.best_has_largest_size},
+                   {"folder", result.folder.string()}};
+    output.json["best"]["file"] = file;
+    output.json["best"]["times_found"] = result.ranking[0].times_found;
+    output.text =
+        fmt::format("Stopped after {} relaxations in {:.1f} s: {}.\n\n{}\nBest: {}, {}, {:.6f} eV/atom, in {}\n",
+                    result.relaxations, result.seconds, result.stopped_because, ranking_table(result.ranking),
+                    best.structure.composition().formula(), group_label(best.space_group), best.enthalpy, file);
+    if (result.best_has_largest_size)
+      output.text += "It has the largest cell searched, so a larger --max-atoms may find a lower one.\n";
+    return output;
+  }
+
+ private:
+  SearchSettings search_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> search_command() { return std::make_unique<SearchCommand>(); }
+
+}  // namespace druse::cli

@@ -1,0 +1,88 @@
+#include <condition_variable>
+#include <deque>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "farm/executor.hpp"
+
+namespace druse {
+namespace {
+
+class ThreadExecutor final : public Executor {
+ public:
+  ThreadExecutor(int threads, const std::function<Worker()>& make_worker) : own_worker_(make_worker()) {
+    for (int i = 1; i < threads; ++i) {
+      helpers_.emplace_back([this, worker = make_worker()](const std::stop_token& stop) {
+        std::unique_lock lock(mutex_);
+        while (task_submitted_.wait(lock, stop, [&] { return !waiting_.empty(); }) && !stop.stop_requested())
+          run_one(worker, lock);
+      });
+    }
+  }
+
+  void submit(Task task) override {
+    {
+      const std::scoped_lock lock(mutex_);
+      waiting_.push_back(std::move(task));
+    }
+    task_submitted_.notify_one();
+  }
+
+  TaskResult next() override {
+    std::unique_lock lock(mutex_);
+    if (finished_.empty() && !waiting_.empty()) run_one(own_worker_, lock);
+    task_finished_.wait(lock, [&] { return !finished_.empty(); });
+    Finished finished = std::move(finished_.front());
+    finished_.pop_front();
+    if (finished.failure) std::rethrow_exception(finished.failure);
+    return std::move(finished.result);
+  }
+
+  void cancel() override {
+    const std::scoped_lock lock(mutex_);
+    waiting_.clear();
+    finished_.clear();
+    ++cancellations_;
+  }
+
+ private:
+  struct Finished {
+    TaskResult result;
+    std::exception_ptr failure;
+  };
+
+  void run_one(const Worker& worker, std::unique_lock<std::mutex>& lock) {
+    const Task task = std::move(waiting_.front());
+    waiting_.pop_front();
+    const int cancellations = cancellations_;
+    lock.unlock();
+    Finished finished{{task.id, {}}, nullptr};
+    try {
+      finished.result.output = worker(task);
+    } catch (...) {
+      finished.failure = std::current_exception();
+    }
+    lock.lock();
+    if (cancellations == cancellations_) finished_.push_back(std::move(finished));
+    task_finished_.notify_one();
+  }
+
+  std::mutex mutex_;
+  std::condition_variable_any task_submitted_;
+  std::condition_variable task_finished_;
+  std::deque<Task> waiting_;
+  std::deque<Finished> finished_;
+  int cancellations_ = 0;
+  Worker own_worker_;
+  std::vector<std::jthread> helpers_;  // last, so that they stop before the rest goes away
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> make_thread_executor(int threads, const std::function<Worker()>& make_worker) {
+  return std::make_unique<ThreadExecutor>(threads, make_worker);
+}
+
+}  // namespace druse

@@ -1,0 +1,48 @@
+#include "report/progress.hpp"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "report/tables.hpp"
+
+namespace druse {
+
+Progress::Progress(std::FILE* stream)
+    : stream_(stream), is_terminal_(stream != nullptr && isatty(fileno(stream)) != 0) {}
+
+void Progress::clear_live_line() {
+  if (has_live_line_) std::fputs("\r\x1b[K", stream_);
+  has_live_line_ = false;
+}
+
+void Progress::say(std::string_view line) {
+  clear_live_line();
+  if (stream_ != nullptr) std::fputs(fmt::format("{}\n", line).c_str(), stream_);
+}
+
+void Progress::update(std::string_view activity, const Ledger& ledger, int stage) {
+  const Ranking& ranking = ledger.ranking(stage);
+  const std::string prefix = fmt::format("{:7.1f} s {:8} relaxed  {}", clock_.seconds(), ledger.records(),
+                                         stage > 1 ? fmt::format("stage {}  ", stage) : "");
+  if (!ranking.empty()) {
+    const Record& best = ranking.best();
+    const std::string description = fmt::format("{:.4f} eV/atom  {}  {}", best.enthalpy, group_label(best.space_group),
+                                                best.structure.composition().formula());
+    if (description != announced_best_) say(fmt::format("{}best {}", prefix, description));
+    announced_best_ = description;
+  }
+  const std::string status =
+      fmt::format("{}{}, {} ranked, {} failed", prefix, activity, ranking.size(), ledger.failures());
+  if (is_terminal_) {
+    winsize size{};
+    const std::size_t columns =
+        ioctl(fileno(stream_), TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col - 1 : 79;
+    std::fputs(fmt::format("\r{}\x1b[K", status.substr(0, columns)).c_str(), stream_);
+    has_live_line_ = true;
+  } else if (clock_.seconds() >= next_log_time_) {
+    say(status);
+    next_log_time_ = clock_.seconds() + std::clamp(clock_.seconds() / 2, 5.0, 300.0);
+  }
+}
+
+}  // namespace druse

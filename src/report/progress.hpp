@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdio>
+#include <string>
+
+#include "base/clock.hpp"
+#include "search/ledger.hpp"
+
+namespace druse {
+
+/// Tells the user how a search goes: one live line on a terminal, and plain lines in a log.
+class Progress {
+ public:
+  /// With no stream, it is silent.
+  explicit Progress(std::FILE* stream);
+  ~Progress() { clear_live_line(); }
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+
+  void say(std::string_view line);
+  void update(std::string_view activity, const Ledger& ledger, int stage);
+
+ private:
+  void clear_live_line();
+
+  std::FILE* stream_;
+  bool is_terminal_;
+  bool has_live_line_ = false;
+  Stopwatch clock_;
+  double next_log_time_ = 5;
+  std::string announced_best_;
+};
+
+}  // namespace druse

@@ -1,0 +1,100 @@
+#include "report/tables.hpp"
+
+#include <fmt/ranges.h>
+
+#include "base/units.hpp"
+#include "crystal/space_group.hpp"
+
+namespace druse {
+namespace {
+
+std::string enthalpy_or_dash(std::optional<double> enthalpy) {
+  return enthalpy ? fmt::format("{:.6f}", *enthalpy) : "-";
+}
+
+std::string fate_of(const Record& record) {
+  if (record.status == Status::failed) return "failed: " + record.note;
+  if (record.falls_to > 0) return fmt::format("saddle point, falls to {}", record.falls_to);
+  if (record.duplicate_of > 0) return fmt::format("same as {}", record.duplicate_of);
+  return record.is_ranked ? "ranked" : std::string(name_of(record.status));
+}
+
+}  // namespace
+
+std::string group_label(int number) {
+  return number > 0 ? fmt::format("{} ({})", GroupSetting::standard(number).short_symbol, number) : "-";
+}
+
+std::string origin_label(const Record& record) {
+  const std::string parents = record.parents.empty() ? "" : fmt::format(" of {}", fmt::join(record.parents, " and "));
+  return record.origin + parents + (record.start_group > 0 ? fmt::format(" in {}", record.start_group) : "");
+}
+
+std::string ranking_table(std::span<const RankedStructure> ranking) {
+  constexpr std::string_view row = "{:>4} {:>7}  {:<14} {:<17} {:>13} {:>9} {:>9} {:>6}  {}\n";
+  std::string text =
+      fmt::format(row, "rank", "id", "cell", "space group", "H (eV/atom)", "dH (meV)", "Å³/atom", "found", "origin");
+  for (std::size_t i = 0; i < ranking.size(); ++i) {
+    const Record& record = ranking[i].record;
+    text += fmt::format(
+        row, i + 1, record.id, record.structure.composition().formula(), group_label(record.space_group),
+        enthalpy_or_dash(record.enthalpy), fmt::format("{:.2f}", 1e3 * (record.enthalpy - ranking[0].record.enthalpy)),
+        fmt::format("{:.3f}", record.structure.volume_per_atom()), ranking[i].times_found, origin_label(record));
+  }
+  return text;
+}
+
+std::string generation_table(std::span<const Record> records, std::optional<double> lowest) {
+  constexpr std::string_view row = "{:>7}  {:<14} {:<17} {:>13} {:>13}  {:<30} {}\n";
+  std::string text = fmt::format(row, "id", "cell", "space group", "H (eV/atom)", "lowest so far", "origin", "fate");
+  for (const Record& record : records) {
+    const bool has_failed = record.status == Status::failed;
+    if (record.status == Status::relaxed) lowest = std::min(lowest.value_or(record.enthalpy), record.enthalpy);
+    text += fmt::format(row, record.id, has_failed ? "-" : record.structure.composition().formula(),
+                        group_label(record.space_group), has_failed ? "-" : enthalpy_or_dash(record.enthalpy),
+                        enthalpy_or_dash(lowest), origin_label(record), fate_of(record));
+  }
+  return text;
+}
+
+std::string structure_table(const Document& description) {
+  const double volume = description.at("volume_a3");
+  const int atoms = description.at("atoms");
+  return fmt::format(
+      "Cell         {}, {} atoms\nSpace group  {}\nLengths      {:.5f} Å\nAngles       {:.4f} degrees\n"
+      "Volume       {:.4f} Å³, {:.4f} Å³/atom, {:.4f} g/cm³\n",
+      description.at("formula").get<std::string>(), atoms, group_label(description.at("space_group")),
+      fmt::join(description.at("lengths_a").get<std::vector<double>>(), " "),
+      fmt::join(description.at("angles_deg").get<std::vector<double>>(), " "), volume, volume / atoms,
+      description.at("density_g_per_cm3").get<double>());
+}
+
+std::string evaluation_table(const Structure& structure, const Evaluation& evaluation) {
+  const Mat3 stress = evaluation.stress / units::gpa;
+  std::string text =
+      fmt::format("Energy    {:.8f} eV, {:.8f} eV/atom\nPressure  {:.6f} GPa\n\nStress (GPa, tension positive)\n",
+                  evaluation.energy, evaluation.energy / structure.size(), -stress.trace() / 3);
+  for (const auto& row : stress.colwise()) text += fmt::format("{:10}{:14.6f}\n", "", fmt::join(row, ""));
+  text += "\nForces (eV/Å)\n";
+  for (int atom = 0; atom < structure.size(); ++atom) {
+    text += fmt::format("{:6} {:3}{:14.6f}\n", atom + 1, structure.elements[atom].symbol(),
+                        fmt::join(evaluation.forces[atom], ""));
+  }
+  return text;
+}
+
+constexpr std::string_view summary_row = "{:>12} {:>11} {:>4} {:>6} {:>14} {:>14} {:>8}  {:<17} {}\n";
+
+std::string summary_heading() {
+  return fmt::format(summary_row, "# generation", "relaxations", "new", "failed", "lowest_so_far", "lowest_here", "id",
+                     "space_group", "origin");
+}
+
+std::string summary_line(const GenerationSummary& summary) {
+  const Record lowest = summary.lowest.value_or(Record{.origin = "-"});
+  return fmt::format(summary_row, summary.number, summary.relaxations, summary.distinct, summary.failed,
+                     enthalpy_or_dash(summary.lowest_so_far), summary.lowest ? enthalpy_or_dash(lowest.enthalpy) : "-",
+                     lowest.id, group_label(lowest.space_group), origin_label(lowest));
+}
+
+}  // namespace druse

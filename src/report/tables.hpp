@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "search/search.hpp"
+
+// Plain-text tables, for the screen and for the run's folder.
+namespace druse {
+
+/// "P4_2/mnm (136)"
+std::string group_label(int number);
+
+/// "crossover of 12 and 40"
+std::string origin_label(const Record& record);
+
+struct RankedStructure {
+  Record record;
+  std::int64_t times_found;
+};
+
+std::string ranking_table(std::span<const RankedStructure> ranking);
+
+/// Every candidate of one generation, with the lowest enthalpy so far; `lowest` is that before the first.
+std::string generation_table(std::span<const Record> records, std::optional<double> lowest);
+
+/// The lines for a structure, from its description for `--json`.
+std::string structure_table(const Document& description);
+
+std::string evaluation_table(const Structure& structure, const Evaluation& evaluation);
+
+std::string summary_heading();
+std::string summary_line(const GenerationSummary& summary);
+
+}  // namespace druse

@@ -1,0 +1,138 @@
+#include "search/candidate_maker.hpp"
+
+#include <cmath>
+
+#include "crystal/lattice.hpp"
+#include "crystal/symmetry_finder.hpp"
+#include "search/generator.hpp"
+
+namespace druse {
+namespace {
+
+constexpr double shake_amplitude = 0.03;  // in mean spacings
+constexpr double shake_strain = 0.005;
+
+/// Symmetry that a relaxation only approaches is looked for within this, in Å, and kept if it costs no enthalpy.
+constexpr double hidden_symmetry_tolerance = 0.05;
+constexpr double negligible_enthalpy = 3e-6;  // eV/atom
+
+Candidate generated(const Order& order, const Composition& composition, Random& random) {
+  Packing packing = order.packing;
+  packing.volume_per_atom *= random.log_uniform(1.05, 1.5);
+  const PrimitiveGroup& group = PrimitiveGroup::get(order.group);
+  auto structure = random_structure(composition, group, packing, random, 120);
+  if (!structure) fail("the atoms do not fit in the space group at their least distances");
+  Symmetry symmetry(*structure, group.operations, 1e-4);
+  return {std::move(*structure), std::move(symmetry)};
+}
+
+Candidate keeping(Kept symmetry, Structure structure, Random& random) {
+  if (symmetry == Kept::none) return without_symmetry(std::move(structure));
+  return symmetry == Kept::all ? with_own_symmetry(std::move(structure), 1e-3)
+                               : in_random_subgroup(std::move(structure), random);
+}
+
+Candidate mutated(const Order& order, int atoms, Random& random) {
+  Structure parent = grown_to(order.parents.at(0), atoms, random);
+  const double spacing = parent.mean_spacing();
+  Candidate child = keeping(order.symmetry, std::move(parent), random);
+  const bool has_exchanged = order.origin != Operator::exchange || exchange_atoms(child, random);
+  if (!has_exchanged && order.symmetry != Kept::all) {
+    child = without_symmetry(std::move(child.structure));
+    exchange_atoms(child, random);
+  }
+  if (order.origin == Operator::soft_mode) follow_soft_mode(child, random);
+  if (order.origin == Operator::hop) hop_to_holes(child, order.packing, random);
+  // Every child is rattled a little. A strain alone would relax straight back, so it comes with a harder rattle.
+  const bool is_strained = order.origin == Operator::lattice;
+  double amplitude = is_strained ? random.uniform(0.28, 0.55) : 0.1;
+  if (order.origin == Operator::subgroup || !has_exchanged) amplitude = random.log_uniform(0.1, 0.5);
+  rattle(child, amplitude * spacing, is_strained ? random.uniform(0.15, 0.4) : 0.3 * amplitude, random);
+  return child;
+}
+
+Candidate shaken(const Order& order, Random& random) {
+  Structure structure = order.parents.at(0);
+  if (order.doubling > 0) structure = in_reduced_cell(supercell(structure, sublattices(2).at(order.doubling - 1)));
+  Candidate candidate = without_symmetry(std::move(structure));
+  rattle(candidate, shake_amplitude * candidate.structure.mean_spacing(), shake_strain, random);
+  return candidate;
+}
+
+Candidate made(const Order& order, const Composition& unit) {
+  Random random(order.seed);
+  const Composition composition = unit.with_units(order.units);
+  if (order.origin == Operator::random) return generated(order, composition, random);
+  if (order.origin == Operator::shake) return shaken(order, random);
+  if (order.origin == Operator::seed || order.origin == Operator::stage)
+    return keeping(order.symmetry, in_reduced_cell(order.parents.at(0)), random);
+  const auto spliced = [&] {
+    const Structure first = grown_to(order.parents.at(0), composition.atoms(), random);
+    const Structure second = grown_to(order.parents.at(1), composition.atoms(), random);
+    return without_symmetry(cut_and_splice(first, second, order.packing, random));
+  };
+  Candidate child = order.origin == Operator::crossover ? spliced() : mutated(order, composition.atoms(), random);
+  // Some room lets the atoms pass each other as the cell closes in again.
+  child.structure.lattice *= std::cbrt(random.uniform(1, 1.3));
+  push_apart(child.structure, child.symmetry, order.packing, 15);
+  return child;
+}
+
+/// Replaces a converged structure by its primitive cell, with any symmetry that it has all but reached made exact.
+void idealise(Relaxed& relaxed, const Symmetry& kept, Engine& engine, RelaxOptions options) {
+  options.is_nearly_relaxed = true;
+  options.give_up_above = std::numeric_limits<double>::infinity();
+  for (const double tolerance : {hidden_symmetry_tolerance, usual_symmetry_tolerance / 10}) {
+    const FoundSymmetry found(relaxed.structure, tolerance);
+    if (found.primitive().size() == relaxed.structure.size() &&
+        found.primitive_operations().size() <= kept.operations().size())
+      return;
+    const Candidate ideal = found.ideal_primitive();
+    Relaxed again = relax(engine, ideal.structure, ideal.symmetry, options);
+    again.evaluations = relaxed.evaluations += again.evaluations;
+    if (again.outcome == Outcome::converged &&
+        again.enthalpy_per_atom() < relaxed.enthalpy_per_atom() + negligible_enthalpy) {
+      relaxed = std::move(again);
+      return;
+    }
+  }
+}
+
+Status status_after(Outcome outcome) {
+  if (outcome == Outcome::converged) return Status::relaxed;
+  if (outcome == Outcome::rough) return Status::rough;
+  return outcome == Outcome::abandoned ? Status::abandoned : Status::failed;
+}
+
+}  // namespace
+
+Record carry_out(const Order& order, const Workshop& workshop, Engine& engine) {
+  Record record;
+  try {
+    engine.reset();
+    const Candidate candidate = made(order, workshop.unit);
+    const RelaxOptions options{.pressure = workshop.pressure,
+                               .is_cell_fixed = false,
+                               .convergence = workshop.convergence,
+                               .give_up_above = order.give_up_above,
+                               .finish_below = order.finish_below,
+                               .is_nearly_relaxed = order.origin == Operator::shake};
+    Relaxed relaxed = relax(engine, candidate.structure, candidate.symmetry, options);
+    record.evaluations = relaxed.evaluations;
+    const Status status = status_after(relaxed.outcome);
+    if (status == Status::failed) fail("{}", relaxed.cause);
+    if (status != Status::abandoned) record.fingerprint = Fingerprint::of(relaxed.structure, &candidate.symmetry);
+    if (status == Status::relaxed) idealise(relaxed, candidate.symmetry, engine, options);
+    record.space_group = find_space_group(relaxed.structure);
+    record.structure = in_reduced_cell(relaxed.structure);
+    record.evaluations = relaxed.evaluations;
+    record.enthalpy = relaxed.enthalpy_per_atom();
+    record.status = status;
+  } catch (const Error& error) {
+    record.note = error.what();
+    record.fingerprint = {};
+  }
+  return record;
+}
+
+}  // namespace druse

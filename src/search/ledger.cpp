@@ -1,0 +1,54 @@
+#include "search/ledger.hpp"
+
+#include <algorithm>
+
+#include "search/operators.hpp"
+
+namespace druse {
+
+Ledger::Ledger(Store& store, int stages, double duplicate_distance)
+    : store_(store), rankings_(stages, Ranking(most_ranked, duplicate_distance)) {}
+
+void Ledger::add(Record& record) {
+  record.id = last_id_ + 1;
+  rank(record, unsaved_demotions_);
+  unsaved_.push_back(record);
+}
+
+void Ledger::recall(Record& record) {
+  std::vector<Demotion> already_stored;
+  rank(record, already_stored);
+}
+
+void Ledger::rank(Record& record, std::vector<Demotion>& demotions) {
+  last_id_ = record.id;
+  evaluations_ += record.evaluations;
+  if (!record.job.empty()) jobs_done_.insert(record.job);
+  if (record.status == Status::failed) {
+    ++failures_;
+    if (failures_by_cause_.size() < 100 || failures_by_cause_.contains(record.note)) ++failures_by_cause_[record.note];
+  }
+  Ranking& ranking = rankings_.at(record.stage - 1);
+  ranking.admit(record, demotions);
+  if (record.status != Status::relaxed || record.origin != name_of(Operator::shake)) return;
+  // A structure that falls when it is shaken was a saddle point.
+  const RecordId shaken = record.parents.at(0);
+  if (record.duplicate_of != shaken && ranking.remove_if_above(shaken, record.enthalpy + 5 * same_enthalpy)) {
+    demotions.push_back({.id = shaken, .falls_to = record.is_ranked ? record.id : record.duplicate_of});
+  }
+}
+
+void Ledger::flush() {
+  if (unsaved_.empty()) return;
+  store_.append(unsaved_, unsaved_demotions_);
+  unsaved_.clear();
+  unsaved_demotions_.clear();
+}
+
+std::string Ledger::commonest_failure() const {
+  const auto commonest =
+      std::ranges::max_element(failures_by_cause_, {}, [](const auto& entry) { return entry.second; });
+  return commonest == failures_by_cause_.end() ? "" : commonest->first;
+}
+
+}  // namespace druse

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "search/ranking.hpp"
+
+namespace druse {
+
+/// Gives records their ids and their place in the ranking of their stage, and passes them to the store in batches.
+class Ledger {
+ public:
+  static constexpr std::size_t most_ranked = 2000;
+
+  Ledger(Store& store, int stages, double duplicate_distance);
+
+  void add(Record& record);
+
+  /// Takes note of a record that is in the store already.
+  void recall(Record& record);
+
+  void flush();
+
+  [[nodiscard]] const Ranking& ranking(int stage) const { return rankings_[stage - 1]; }
+  [[nodiscard]] bool has_done(const std::string& job) const { return jobs_done_.contains(job); }
+  [[nodiscard]] std::int64_t records() const { return last_id_; }
+  [[nodiscard]] std::int64_t evaluations() const { return evaluations_; }
+  [[nodiscard]] std::int64_t failures() const { return failures_; }
+  [[nodiscard]] std::string commonest_failure() const;
+
+ private:
+  void rank(Record& record, std::vector<Demotion>& demotions);
+
+  Store& store_;
+  std::vector<Ranking> rankings_;
+  std::vector<Record> unsaved_;
+  std::vector<Demotion> unsaved_demotions_;
+  std::set<std::string> jobs_done_;
+  std::map<std::string, std::int64_t> failures_by_cause_;
+  RecordId last_id_ = 0;
+  std::int64_t evaluations_ = 0;
+  std::int64_t failures_ = 0;
+};
+
+}  // namespace druse

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <limits>
+#include <memory>
+#include <vector>
+
+#include "farm/executor.hpp"
+#include "search/search_settings.hpp"
+#include "store/record.hpp"
+
+namespace druse {
+
+/// How much of its parent's symmetry a child keeps.
+enum class Kept : std::uint8_t { none, subgroup, all };
+
+/// How to make and relax one candidate: what a search sends to a worker.
+struct Order {
+  static constexpr double unlimited = std::numeric_limits<double>::max();
+
+  Operator origin = Operator::random;
+  int stage = 1;
+  std::uint64_t seed = 0;
+  int units = 0;
+  int group = 0;     ///< of a random structure
+  int doubling = 0;  ///< for a shake: which of the seven doubled cells, from 1; 0 for the cell itself
+  Kept symmetry = Kept::none;
+  std::vector<Structure> parents;
+  Packing packing{};
+  double give_up_above = unlimited;
+  double finish_below = unlimited;
+
+  [[nodiscard]] Task as_task(std::int64_t id) const;
+};
+
+/// An order, and the record that its result will complete.
+struct Job {
+  Order order;
+  Record record;
+
+  Job(Order given, const std::vector<const Record*>& parents);
+};
+
+/// What all the orders of a search have in common.
+struct Workshop {
+  Composition unit;
+  double pressure;  ///< eV/Å^3
+  Convergence convergence;
+  std::vector<std::shared_ptr<const Engine>> stages;
+
+  /// Whatever goes wrong with a candidate costs that candidate alone: it comes back as failed.
+  [[nodiscard]] Worker make_worker() const;
+};
+
+/// Fills in the part of a record that a worker's output holds.
+void complete(Record& record, const Document& output);
+
+}  // namespace druse

@@ -1,0 +1,60 @@
+#include "search/ranking.hpp"
+
+#include <algorithm>
+
+namespace druse {
+namespace {
+
+/// Relaxed structures further apart than this, in eV/atom, are different minima whatever their fingerprints say.
+constexpr double duplicate_window = 2e-3;
+
+/// The lower one stays. Of two that are equal, the one whose symmetry came out more fully does.
+bool supersedes(const Record& newer, const Record& older) {
+  if (std::abs(newer.enthalpy - older.enthalpy) > same_enthalpy) return newer.enthalpy < older.enthalpy;
+  return std::pair(newer.structure.size(), -newer.space_group) < std::pair(older.structure.size(), -older.space_group);
+}
+
+}  // namespace
+
+void Ranking::admit(Record& record, std::vector<Demotion>& demotions) {
+  record.is_ranked = false;
+  record.duplicate_of = 0;
+  if (record.status != Status::relaxed) return;
+  auto twin = entries_.end();
+  double least = duplicate_distance_;
+  const auto last = entries_.upper_bound(record.enthalpy + duplicate_window);
+  for (auto entry = entries_.lower_bound(record.enthalpy - duplicate_window); entry != last; ++entry) {
+    const double apart = distance(entry->second->fingerprint, record.fingerprint);
+    if (apart >= least) continue;
+    least = apart;
+    twin = entry;
+  }
+  if (twin != entries_.end()) {
+    if (!supersedes(record, *twin->second)) {
+      record.duplicate_of = twin->second->id;
+      return;
+    }
+    demotions.push_back({.id = twin->second->id, .duplicate_of = record.id});
+    entries_.erase(twin);
+  } else if (is_full()) {
+    if (record.enthalpy >= worst().enthalpy) return;
+    demotions.push_back({.id = worst().id});
+    entries_.erase(std::prev(entries_.end()));
+  }
+  record.is_ranked = true;
+  entries_.emplace(record.enthalpy, std::make_shared<Record>(record));
+}
+
+bool Ranking::remove_if_above(RecordId id, double enthalpy) {
+  return std::erase_if(entries_, [&](const auto& entry) { return entry.second->id == id && entry.first > enthalpy; }) >
+         0;
+}
+
+std::vector<SharedRecord> Ranking::first(std::size_t count) const {
+  std::vector<SharedRecord> records;
+  for (auto entry = entries_.begin(); entry != entries_.end() && records.size() < count; ++entry)
+    records.push_back(entry->second);
+  return records;
+}
+
+}  // namespace druse

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "crystal/fingerprint.hpp"
+#include "motion/relax.hpp"
+#include "search/operators.hpp"
+
+namespace druse {
+
+/// The most atoms in a cell that is searched or generated.
+inline constexpr int most_searched_atoms = 2000;
+
+/// The settings that most commands share.
+void declare_pressure(Settings& settings, double& pressure_gpa);
+void declare_seed(Settings& settings, std::int64_t& seed);
+Setting& declare_threads(Settings& settings, int& threads);
+
+struct SearchSettings {
+  std::string formula;
+  double pressure = 0;  ///< GPa
+  Table engine;
+  Path out;
+  std::int64_t seed = 1;
+  int threads = 0;
+
+  std::optional<double> time;
+  std::int64_t max_relaxations = 0;
+  std::optional<double> stop_at;
+  int repeats = 10;
+
+  int max_atoms = 0;
+  std::vector<int> units;
+  bool symmetry = true;
+  std::vector<int> groups;
+  PackingSettings packing;
+  std::vector<Path> seeds;
+
+  int population = 30;
+  int window = 32;
+  bool breed = true;
+  std::array<double, shared_operators> shares = {0.6, 0.15, 0.04, 0.08, 0.08, 0.05, 0.1};
+  bool adapt = true;
+  double enthalpy_window = 0.05;
+  double duplicate_distance = Fingerprint::usual_tolerance;
+  int finalists = 5;
+  Convergence convergence;
+
+  void declare(Settings& settings);
+
+  /// The formula units of the cells to search, in rising order.
+  [[nodiscard]] std::vector<int> cell_sizes(const Composition& written) const;
+};
+
+}  // namespace druse

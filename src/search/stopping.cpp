@@ -1,0 +1,43 @@
+#include "search/stopping.hpp"
+
+#include <algorithm>
+
+namespace druse {
+
+std::optional<std::string> reason_to_stop(const Problem& problem, const Planner& planner) {
+  const SearchSettings& settings = problem.settings;
+  const std::int64_t results = planner.results();
+  if (settings.max_relaxations > 0 && results >= settings.max_relaxations) {
+    return fmt::format("the limit of {} relaxations was reached", settings.max_relaxations);
+  }
+  if (planner.leaders().empty()) {
+    const bool is_futile = results >= 2000 + std::ssize(problem.seeds);
+    return is_futile ? std::optional<std::string>("no candidate could be relaxed") : std::nullopt;
+  }
+  if (settings.stop_at && planner.leaders().best().enthalpy <= *settings.stop_at) {
+    return fmt::format("the enthalpy reached {} eV/atom", *settings.stop_at);
+  }
+  const auto covered_at = planner.covered_at();
+  if (settings.time || settings.max_relaxations > 0) return std::nullopt;
+
+  // Small cells are found again and again long before large ones have had their chance, so repeats alone do not do.
+  constexpr int candidates_for_each_atom = 300;
+  const std::int64_t largest = static_cast<std::int64_t>(problem.sizes.back()) * problem.workshop.unit.atoms();
+  const bool covers_groups = settings.shares[0] > 0 || !settings.breed;
+  if (covers_groups && !covered_at) return std::nullopt;
+  const std::int64_t fair_trial =
+      std::max({covered_at.value_or(0), candidates_for_each_atom * largest, 3 * planner.best_found_at()});
+  const std::int64_t since = results - planner.best_found_at();
+  if (results >= fair_trial && planner.best_repeats() >= settings.repeats) {
+    return fmt::format("the best structure was found {} times, and nothing lower in the {} relaxations since the first",
+                       planner.best_repeats(), since);
+  }
+  if (results >= fair_trial * std::max(4, settings.repeats / 2)) {
+    return fmt::format(
+        "nothing lower came in {} relaxations; but the best was found only {} time{}, so a longer search may beat it",
+        since, planner.best_repeats(), planner.best_repeats() == 1 ? "" : "s");
+  }
+  return std::nullopt;
+}
+
+}  // namespace druse

@@ -1,0 +1,178 @@
+// The store as one SQLite file. It keeps SQLite's rollback journal: a write-ahead log would need shared memory, which
+// cluster file systems lack, and room on the disk even to read. docs/store.md describes the format.
+#include <cmath>
+
+#include "base/error.hpp"
+#include "store/sqlite.hpp"
+#include "store/store.hpp"
+
+namespace druse {
+namespace {
+
+constexpr std::int64_t application_id = 0x44727573;  // "Drus"
+constexpr std::int64_t format_version = 1;
+
+constexpr const char* schema = R"(
+CREATE TABLE search (settings TEXT NOT NULL);
+CREATE TABLE structures (
+  id INTEGER PRIMARY KEY,
+  stage INTEGER NOT NULL,
+  job TEXT NOT NULL,
+  generation INTEGER NOT NULL,
+  operator TEXT NOT NULL,
+  parents TEXT NOT NULL,
+  units INTEGER NOT NULL,
+  start_group INTEGER NOT NULL,
+  status TEXT NOT NULL,
+  note TEXT NOT NULL,
+  enthalpy_ev_per_atom REAL,
+  space_group INTEGER NOT NULL,
+  evaluations INTEGER NOT NULL,
+  is_ranked INTEGER NOT NULL,
+  duplicate_of INTEGER NOT NULL,
+  falls_to INTEGER NOT NULL,
+  structure BLOB,
+  fingerprint BLOB);
+CREATE INDEX ranking ON structures (stage, enthalpy_ev_per_atom) WHERE is_ranked;
+CREATE INDEX generations ON structures (generation);
+CREATE INDEX duplicates ON structures (duplicate_of) WHERE duplicate_of > 0;
+)";
+
+class SqliteStore final : public Store {
+ public:
+  SqliteStore(const Path& file, bool may_create) : database_(file, may_create) {
+    if (may_create && one_integer("SELECT count(*) FROM sqlite_master") == 0) {
+      const sqlite::Transaction transaction(database_);
+      database_.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; {}", application_id,
+                                    format_version, schema));
+      transaction.commit();
+    }
+    if (one_integer("PRAGMA application_id") != application_id)
+      fail("{} is not the store of a search, or not yet", file.string());
+    if (const auto version = one_integer("PRAGMA user_version"); version != format_version) {
+      fail("{} has format {}, and this Druse reads format {}; use a newer Druse", file.string(), version,
+           format_version);
+    }
+    if (!may_create) database_.execute("PRAGMA query_only = ON");
+  }
+
+  [[nodiscard]] Document settings() const override {
+    sqlite::Statement query(database_, "SELECT settings FROM search");
+    return query.step() ? Document::parse(query.text(0)) : Document();
+  }
+
+  void set_settings(const Document& settings) override {
+    sqlite::Statement(database_, "INSERT OR REPLACE INTO search (rowid, settings) VALUES (1, ?)")
+        .with(settings.dump(1))
+        .step();
+  }
+
+  void append(std::span<const Record> records, std::span<const Demotion> demotions) override {
+    const sqlite::Transaction transaction(database_);
+    sqlite::Statement insert(database_,
+                             "INSERT INTO structures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    for (const Record& r : records) {
+      insert
+          .with(r.id, r.stage, r.job, r.generation, r.origin, Document(r.parents).dump(), r.units, r.start_group,
+                name_of(r.status), r.note, r.status == Status::failed ? std::nan("") : r.enthalpy, r.space_group,
+                r.evaluations, int{r.is_ranked}, r.duplicate_of, r.falls_to, packed(r.structure), packed(r.fingerprint))
+          .step();
+    }
+    sqlite::Statement demote(database_,
+                             "UPDATE structures SET is_ranked = 0, duplicate_of = ?, falls_to = ? WHERE id = ?");
+    for (const Demotion& demotion : demotions)
+      demote.with(demotion.duplicate_of, demotion.falls_to, demotion.id).step();
+    transaction.commit();
+  }
+
+  [[nodiscard]] RecordId last_id() const override { return one_integer("SELECT max(id) FROM structures"); }
+  [[nodiscard]] int last_stage() const override {
+    return static_cast<int>(one_integer("SELECT max(stage) FROM structures WHERE is_ranked"));
+  }
+
+  [[nodiscard]] std::optional<Record> find(RecordId id) const override {
+    auto found = select("id = ?", id);
+    return found.empty() ? std::nullopt : std::optional(std::move(found[0]));
+  }
+
+  [[nodiscard]] std::vector<Record> records_after(RecordId after, int limit) const override {
+    return select("id > ? ORDER BY id LIMIT ?", after, limit);
+  }
+
+  [[nodiscard]] std::vector<Record> ranking(int stage, int limit) const override {
+    return select("is_ranked AND stage = ? ORDER BY enthalpy_ev_per_atom, id LIMIT ?", stage, limit);
+  }
+
+  [[nodiscard]] std::vector<Record> generation(std::int64_t number) const override {
+    return select("generation = ? ORDER BY id", number);
+  }
+
+  [[nodiscard]] std::optional<double> lowest_enthalpy_until(RecordId id) const override {
+    sqlite::Statement query(
+        database_,
+        "SELECT min(enthalpy_ev_per_atom) FROM structures WHERE id <= ? AND stage = 1 AND status = 'relaxed'");
+    query.with(id).step();
+    return query.is_null(0) ? std::nullopt : std::optional(query.real(0));
+  }
+
+  [[nodiscard]] std::int64_t times_found(RecordId id) const override {
+    return one_integer(R"(WITH RECURSIVE same (id, job) AS (
+        SELECT id, job FROM structures WHERE id = ?
+        UNION SELECT s.id, s.job FROM structures s, same WHERE s.duplicate_of = same.id AND s.duplicate_of > 0)
+      SELECT max(1, count(*)) FROM same WHERE job = '')",
+                       id);
+  }
+
+ private:
+  template <class... Values>
+  [[nodiscard]] std::int64_t one_integer(const std::string& text, const Values&... values) const {
+    sqlite::Statement query(database_, text);
+    return query.with(values...).step() ? query.integer(0) : 0;
+  }
+
+  template <class... Values>
+  [[nodiscard]] std::vector<Record> select(const std::string& condition, const Values&... values) const {
+    sqlite::Statement query(database_, "SELECT * FROM structures WHERE " + condition);
+    std::vector<Record> records;
+    for (query.with(values...); query.step();) records.push_back(record_in(query));
+    return records;
+  }
+
+  static Record record_in(const sqlite::Statement& row) {
+    const auto small = [&](int column) { return static_cast<int>(row.integer(column)); };
+    return {.id = row.integer(0),
+            .stage = small(1),
+            .job = row.text(2),
+            .generation = row.integer(3),
+            .origin = row.text(4),
+            .parents = Document::parse(row.text(5)),
+            .units = small(6),
+            .start_group = small(7),
+            .status = status_named(row.text(8)),
+            .note = row.text(9),
+            .enthalpy = row.real(10),
+            .space_group = small(11),
+            .evaluations = small(12),
+            .structure = unpacked_structure(row.bytes(16)),
+            .fingerprint = unpacked_fingerprint(row.bytes(17)),
+            .is_ranked = small(13) != 0,
+            .duplicate_of = row.integer(14),
+            .falls_to = row.integer(15)};
+  }
+
+  sqlite::Database database_;
+};
+
+}  // namespace
+
+std::unique_ptr<Store> create_store(const Path& folder) {
+  return std::make_unique<SqliteStore>(folder / store_file_name, true);
+}
+
+std::unique_ptr<const Store> open_store(const Path& run) {
+  const Path file = std::filesystem::is_directory(run) ? run / store_file_name : run;
+  if (!std::filesystem::exists(file)) fail("{} does not exist; give the folder of a search", file.string());
+  return std::make_unique<SqliteStore>(file, false);
+}
+
+}  // namespace druse

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "base/files.hpp"
+#include "store/record.hpp"
+
+namespace druse {
+
+/// An earlier record leaves the ranking, because of a later one or (with neither id) for lack of room.
+struct Demotion {
+  RecordId id;
+  RecordId duplicate_of = 0;
+  RecordId falls_to = 0;
+};
+
+/// Holds the settings and every candidate of one search. The search is its only writer; others may read meanwhile.
+class Store {
+ public:
+  virtual ~Store() = default;
+
+  /// Null until they have been set.
+  [[nodiscard]] virtual Document settings() const = 0;
+  virtual void set_settings(const Document& settings) = 0;
+
+  /// Stores all of it or nothing. Records come in the order of their ids.
+  virtual void append(std::span<const Record> records, std::span<const Demotion> demotions) = 0;
+
+  [[nodiscard]] virtual RecordId last_id() const = 0;
+  [[nodiscard]] virtual std::optional<Record> find(RecordId id) const = 0;
+
+  /// Up to `limit` records with ids above `after`, in order.
+  [[nodiscard]] virtual std::vector<Record> records_after(RecordId after, int limit) const = 0;
+
+  /// The highest stage that has a ranking, or 0.
+  [[nodiscard]] virtual int last_stage() const = 0;
+  [[nodiscard]] virtual std::vector<Record> ranking(int stage, int limit) const = 0;
+  [[nodiscard]] virtual std::vector<Record> generation(std::int64_t number) const = 0;
+
+  /// The lowest enthalpy that the first stage had reached by this record.
+  [[nodiscard]] virtual std::optional<double> lowest_enthalpy_until(RecordId id) const = 0;
+
+  /// How many later or earlier candidates turned out to be this structure, itself included.
+  [[nodiscard]] virtual std::int64_t times_found(RecordId id) const = 0;
+
+  void for_each_record(const std::function<void(Record&&)>& visit) const;
+};
+
+/// The name of the store within a run's folder.
+inline constexpr const char* store_file_name = "search.db";
+
+/// Opens the store of a run's folder for writing, and makes it if there is none.
+std::unique_ptr<Store> create_store(const Path& folder);
+
+/// Opens the store of a run, given as its folder or as the file, for reading.
+std::unique_ptr<const Store> open_store(const Path& run);
+
+}  // namespace druse

@@ -1,0 +1,3 @@
+add_executable(druse_evaluation_timer evaluation_timer.cpp)
+target_link_libraries(druse_evaluation_timer PRIVATE druse_api)
+target_precompile_headers(druse_evaluation_timer REUSE_FROM druse_headers)

@@ -17,6 +17,8 @@ from pymatgen.core import Structure
 
 STYLES = {".eam": "eam", ".eam.alloy": "eam/alloy", ".eam.fs": "eam/fs", ".tersoff": "tersoff", ".sw": "sw"}
 LIMITS = (2e-5, 2e-4, 2e-3)  # eV/atom, eV/Å, GPa
+# One lacks entries for mixing all its elements; the other disagrees with itself, so that LAMMPS has no one answer.
+LEFT_OUT = ["SiCGe.tersoff", "SiC_1994.tersoff"]
 failures: list[str] = []
 
 
@@ -54,6 +56,7 @@ def compare_potential(files: Sequence[Path], style: str, folder: Path) -> Sequen
 
 def potential_rows(folder: Path) -> Iterator[Sequence[object]]:
     cases = [([file], style) for ending, style in STYLES.items() for file in sorted(POTENTIALS.glob(f"*{ending}"))]
+    cases = [case for case in cases if case[0][0].name not in LEFT_OUT]
     cases.append(([POTENTIALS / name for name in ["Ag_u3.eam", "Al_jnp.eam", "Ni_smf7.eam"]], "eam"))
     for files, style in cases:
         try:

@@ -143,6 +143,16 @@ TEST(Program, GenerateIsTheSameOnAnyThreadsAndConverts) {
             run(scratch, {"info", "1.res", "--index", "40", "--json"}).json()["space_group"]);
 }
 
+TEST(Program, OneVacancyMakesAnotherStructure) {
+  const Scratch scratch;
+  Structure large = repeated(diamond("Si", 5.43), 6, 6, 6);
+  const auto perfect = scratch.file("perfect.vasp", format_structure(Format::poscar, large));
+  large.elements.pop_back();
+  large.fractional.pop_back();
+  const auto vacancy = scratch.file("vacancy.vasp", format_structure(Format::poscar, large));
+  EXPECT_EQ(run(scratch, {"compare", perfect, vacancy, "--json"}).json()["same"], false);
+}
+
 TEST(Docs, ReferencePageIsCurrent) {
   EXPECT_EQ(run(Scratch(), {"--reference"}).output, read_text(repository() / "docs/settings.md"))
       << "run: ./druse --reference > docs/settings.md";

@@ -230,7 +230,8 @@ TEST(Catalogue, RefusesWhatCannotBeRight) {
   EXPECT_THAT(refusal("Si.tersoff", "SiC"), HasSubstr("no parameters for C"));
   EXPECT_THAT(refusal("Cu_u3.eam", "Ni"), HasSubstr("no parameters for Ni"));
   EXPECT_THAT(refusal("SiCGe.tersoff", "Si"), HasSubstr("several kinds of Si"));
-  EXPECT_THAT(refusal("Si.tersoff.mod", "Si"), HasSubstr("not a known kind"));
+  EXPECT_THAT(refusal("Si.pot", "Si"), HasSubstr("not a known kind"));
+  EXPECT_THAT(refusal("kind = 'eam'\nfile = 'PdHHe.eam.he'", "Pd"), HasSubstr("another style"));
   EXPECT_THAT(refusal("kind = 'tersoff'\nfile = 'SiC.tersoff.zbl'", "Si"), HasSubstr("another style"));
   EXPECT_THAT(refusal("NiAlH_jae.eam.alloy", "Ni"), HasSubstr("did you mean 'NiAlH_jea.eam.alloy'"));
 
@@ -238,6 +239,11 @@ TEST(Catalogue, RefusesWhatCannotBeRight) {
   const std::string numbers = " 2.17 2.1 1.8 21 1.2 -0.33 7.05 0.6 4 0 0\n";
   EXPECT_THAT(refusal(scratch.file("two.sw", "Si Si Si" + numbers + "C C C" + numbers), "SiC"),
               HasSubstr("no entry for C C Si"));
+  const std::string table = "6 5 4 3 2 1\n";
+  const std::string nickel = "\n\n\n1 Ni\n6 0.1 6 1 5\n28 58.7 3.5 fcc\n" + table + table + table;
+  EXPECT_EQ(refusal(scratch.file("plain.eam.alloy", nickel), "Ni"), "no error");
+  EXPECT_THAT(refusal(scratch.file("angular.eam.alloy", nickel + table + table), "Ni"),
+              HasSubstr("more tables follow"));
   EXPECT_THAT(refusal(scratch.file("short.eam", "title\n29 63.5 3.6 FCC\n10 0.1 10 0.5 4.5\n1 2 3\n"), "Cu"),
               HasSubstr("cut short"));
 }

@@ -102,6 +102,12 @@ TEST(Poscar, EveryFormThatVaspTakes) {
   std::ignore = scratch.file("POTCAR", " TITEL  = PAW_PBE Na_pv 19Sep2006\n TITEL  = PAW_PBE Cl 06Sep2000\n");
   expect_same_crystal(read_structures(scratch.file("POSCAR", "salt\n1\n" + cell + "1 1\n" + atoms))[0],
                       rock_salt(5.64));
+  EXPECT_EQ(read_structures(scratch.file("POSCAR", "Cl Na\n1\n" + cell + "1 1\n" + atoms))[0].elements[0],
+            element("Na"));
+  EXPECT_THAT(refusal_of("POSCAR", "TiO2\n1\n" + cell + "2 1\n" + atoms + ".2 .2 .2\n"), HasSubstr("does not name"));
+  EXPECT_EQ(
+      structure_in("POSCAR", "Na Cl\n1\n" + cell + "1 1\nd\n0 0 0 F F F\n.5 .5 .5 F F F\n").composition().formula(),
+      "NaCl");
   const std::string frame = "Direct configuration= 1\n0 0 0\n.5 .5 .5\n";
   EXPECT_EQ(read_structures(scratch.file("XDATCAR", "t\n1\n" + cell + "Na Cl\n1 1\n" + frame + frame + frame)).size(),
             3U);
@@ -124,6 +130,8 @@ TEST(Cif, EverySpellingOfEverySettingIsKnown) {
     }
   }
   for (const auto& [symbol, name] : std::map<std::string, std::string>{{"Fm3m", "F m -3 m"},
+                                                                       {"P 4/m 21/b 2/m", "P 4/m b m"},
+                                                                       {"I 21/m 21/m 21/a", "I m m a"},
                                                                        {"F d -3 m Z", "F d -3 m:2"},
                                                                        {"Fd3m S", "F d -3 m:1"},
                                                                        {"R -3 c R", "R -3 c:R"},
@@ -184,6 +192,31 @@ TEST(Cif, ImagesRoundingAndDecimalOperations) {
   EXPECT_THAT(refusal_of("a.cif", cif(cube, named("Q 12"), "Na 0 0 0")), HasSubstr("unknown space group"));
 }
 
+TEST(Cif, TheFormulaCatchesMissingAtomsAndSettlesLabels) {
+  const std::string cube = "6 6 6 90 90 90";
+  EXPECT_THAT(refusal_of("a.cif", cif(cube, "_chemical_formula_sum 'Ti O2'", "Ti 0 0 0\nO .3 .3 0")),
+              HasSubstr("cut short"));
+  const auto formula_of = [&](const std::string& header) {
+    return structure_in("a.cif", cif(cube, header, "O1 0 0 0\nHO1 .3 0 0\nHO2 0 .3 0")).composition().formula();
+  };
+  EXPECT_EQ(formula_of("_chemical_formula_sum H2 O"), "H2O");
+  EXPECT_EQ(formula_of("_chemical_formula_sum 'Ho2 O'"), "Ho2O");
+  EXPECT_EQ(formula_of(""), "H2O");
+  for (const auto* symmetry : {"_symmetry_space_group_name_H-M_ I m -3 m",
+                               "loop_\n_space_group_symop_magn_centering.xyz\nx+1/2,y+1/2,z+1/2,-1"}) {
+    EXPECT_EQ(structure_in("a.cif", cif(cube, symmetry, "Cr 0 0 0")).size(), 2) << symmetry;
+  }
+}
+
+TEST(Cif, ALargeSymmetricCellIsWrittenWithItsSymmetry) {
+  Structure vacancy = repeated(diamond("Si", 5.43), 9, 9, 9);
+  vacancy.elements.pop_back();
+  vacancy.fractional.pop_back();
+  const std::string text = format_structure(Format::cif, vacancy);
+  EXPECT_THAT(text, HasSubstr("F -4 3 m"));
+  expect_same_crystal(structure_in("a.cif", text), vacancy);
+}
+
 TEST(Extxyz, EveryFormOfTheHeader) {
   for (const auto* text : {
            "2\nlattice = [[0,2.82,2.82], [2.82,0,2.82], [2.82,2.82,0]] a=\"x \\\" Lattice=1\" flag pbc=[T,T,T]\nNa 0 0 "
@@ -194,6 +227,11 @@ TEST(Extxyz, EveryFormOfTheHeader) {
        }) {
     expect_same_crystal(structure_in("a.xyz", text), rock_salt(5.64));
   }
+  const Structure held = structure_in(
+      "a.xyz",
+      "1\nLattice=\"3 0 0 -1.5 2.6 0 0 0 5\" Properties=species:S:1:pos:R:3:z:I:1:move_mask:L:3\nMg 0 0 0 3 T T F");
+  EXPECT_EQ(held.elements[0], element("Mg"));
+  EXPECT_EQ(held.pinned.at(0), (std::array{false, false, true}));
   EXPECT_THAT(refusal_of("a.xyz", "1\nwater\nO 0 0 0\n"), HasSubstr("no cell"));
   EXPECT_THAT(refusal_of("a.xyz", "1\nLattice=\"3 0 0 0 3 0 0 0 3\" pbc=\"T T F\"\nO 0 0 0\n"), HasSubstr("pbc"));
   EXPECT_THAT(refusal_of("a.xyz", "999999\nLattice=\"3 0 0 0 3 0 0 0 3\"\nO 0 0 0\n"), HasSubstr("cut short"));

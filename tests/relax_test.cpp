@@ -41,6 +41,16 @@ TEST(Relax, ReachesThePressureWithAndWithoutSymmetry) {
               (symmetric.structure.volume() + at_zero.structure.volume()) / 2, 0.02);
 }
 
+TEST(Relax, ConvergesInAVerySoftSolid) {
+  // With nearest neighbours alone, a close-packed Lennard-Jones crystal has bonds of 2^(1/6) sigma.
+  const auto engine =
+      engine_from("kind = 'pair'\ncutoff = 3.5\nlennard_jones = { He-He = { epsilon = 1e-4, sigma = 2.6 } }", "He");
+  const Structure start{rock_salt(4.2).lattice, {element("He")}, {Vec3::Zero()}, {}};
+  const Relaxed relaxed = relax(*engine, start, Symmetry(1), {});
+  EXPECT_EQ(relaxed.outcome, Outcome::converged);
+  EXPECT_NEAR(relaxed.structure.lattice.col(0).norm(), std::pow(2, 1.0 / 6) * 2.6, 2e-3);
+}
+
 TEST(Relax, KeepsAFixedCellAndPinnedAtoms) {
   Random random(2);
   Structure start = jiggled(repeated(diamond("Si", 5.6), 2, 2, 1), 0.1, random);

@@ -65,6 +65,15 @@ TEST(Search, StopsByItselfWithARankingFreeOfDuplicates) {
   }
 }
 
+TEST(Search, StackingsOfOneLayerDoNotFloodTheRanking) {
+  const Scratch scratch;
+  const SearchResult result =
+      search(settings_from("formula = 'C4'\nmax_atoms = 4\nengine = 'SiC.tersoff'\nmax_relaxations = 1500", scratch));
+  EXPECT_EQ(result.ranking[0].record.structure.size(), 2);
+  EXPECT_TRUE(std::ranges::any_of(result.ranking,
+                                  [](const RankedStructure& ranked) { return ranked.record.space_group == 227; }));
+}
+
 TEST(Search, CellSizesFollowTheFormula) {
   const auto largest = [](const char* formula) {
     return SearchSettings().cell_sizes(Composition::parse(formula)).back();

@@ -99,7 +99,7 @@ TEST(SpaceGroup, NonsenseIsAnErrorAndNoCrash) {
   EXPECT_THAT(error_of([&] { find_space_group(broken); }), HasSubstr("not a valid crystal"));
   Structure overlapping = rutile();
   overlapping.fractional[1] = overlapping.fractional[0];
-  EXPECT_THAT(error_of([&] { standard_cell(overlapping); }), HasSubstr("spglib"));
+  EXPECT_THAT(error_of([&] { standard_cell(overlapping, std::vector<Operation>(16)); }), HasSubstr("spglib"));
 }
 
 }  // namespace

@@ -13,8 +13,11 @@ void RankingSelection::declare(Settings& settings) {
 std::vector<RankedStructure> RankingSelection::read(const Store& store) const {
   if (stage > std::max(store.last_stage(), 1))
     fail("--stage is {}, but the search has reached only stage {}", stage, store.last_stage());
+  auto records = store.ranking(stage > 0 ? stage : store.last_stage(), top + most_tied);
+  order_ties(records, std::identity());
+  records.resize(std::min<std::size_t>(top, records.size()));
   std::vector<RankedStructure> ranking;
-  for (Record& record : store.ranking(stage > 0 ? stage : store.last_stage(), top)) {
+  for (Record& record : records) {
     const auto times_found = store.times_found(record.id);
     ranking.push_back({std::move(record), times_found});
   }

@@ -53,12 +53,12 @@ class RunFiles final : public SearchObserver {
 
 std::string describe_sizes(const Problem& problem) {
   const auto& sizes = problem.sizes;
-  const int unit = problem.workshop.unit.atoms();
   const bool is_range = sizes.size() > 2 && sizes.back() - sizes.front() + 1 == std::ssize(sizes);
   return fmt::format(
-      "{} formula units of {}, up to {} atoms",
+      "{} formula unit{} of {}, up to {}",
       is_range ? fmt::format("{} to {}", sizes.front(), sizes.back()) : fmt::to_string(fmt::join(sizes, ", ")),
-      problem.workshop.unit.formula(), sizes.back() * unit);
+      sizes.back() > 1 ? "s" : "", problem.workshop.unit.formula(),
+      problem.workshop.unit.with_units(sizes.back()).formula());
 }
 
 /// A search replaces files with these names, so it must not start among somebody else's.
@@ -110,7 +110,7 @@ SearchResult run_search(const SearchSettings& settings, Progress& progress, cons
          prepared.engine_names.back(), ledger.failures(), ledger.records(), ledger.commonest_failure());
   }
   files.write_best(ledger.ranking(last_stage));
-  const int best_units = ledger.ranking(last_stage).best().structure.composition().formula_units();
+  const int best_units = ledger.ranking(last_stage).first(1)[0]->structure.composition().formula_units();
   return {prepared.folder,
           RankingSelection{ranked_files, last_stage}.read(*store),
           ledger.records(),

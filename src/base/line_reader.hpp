@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -29,7 +30,8 @@ class LineReader {
 
   template <class... Args>
   [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) const {
-    druse::fail("{}, line {}: {}", file_name_, line_number_, fmt::format(format, std::forward<Args>(args)...));
+    druse::fail("{}, line {}: {}", file_name_, std::max(line_number_, 1L),
+                fmt::format(format, std::forward<Args>(args)...));
   }
 
  private:

@@ -80,7 +80,7 @@ struct Assigner {
       }
     }
     std::ranges::sort(*target);
-    target->erase(std::unique(target->begin(), target->end()), target->end());
+    target->erase(std::ranges::unique(*target).begin(), target->end());
   }
 };
 

@@ -31,13 +31,19 @@ class CompareCommand final : public FileCommand {
               fmt::format("Different: the compositions are {} and {}.\n", unit.formula(), other.formula())};
     }
     const double apart = distance(Fingerprint::of(first), Fingerprint::of(second));
+    // One defect in a large cell hardly changes the fingerprint, but it does change the smallest cell.
+    const auto smallest_cell = [](const Structure& structure) {
+      return FoundSymmetry(structure, 0.1 * structure.mean_spacing()).primitive().size();
+    };
+    const bool is_same = apart < tolerance_ && smallest_cell(first) == smallest_cell(second);
     const double ratio = second.volume_per_atom() / first.volume_per_atom();
     const std::array groups = {find_space_group(first), find_space_group(second)};
-    return {{{"same", apart < tolerance_}, {"distance", apart}, {"volume_ratio", ratio}, {"space_groups", groups}},
-            fmt::format(
-                "{}: the fingerprints are {:.2g} apart.\nSpace groups {} and {}; volumes {:.4f} and {:.4f} Å³/atom.\n",
-                apart < tolerance_ ? "The same" : "Different", apart, group_label(groups[0]), group_label(groups[1]),
-                first.volume_per_atom(), second.volume_per_atom())};
+    return {
+        {{"same", is_same}, {"distance", apart}, {"volume_ratio", ratio}, {"space_groups", groups}},
+        fmt::format(
+            "{}: the fingerprints are {:.2g} apart.\nSpace groups {} and {}; volumes {:.4f} and {:.4f} Å³/atom.\n",
+            is_same ? "The same" : (apart < tolerance_ ? "Alike, but with different primitive cells" : "Different"),
+            apart, group_label(groups[0]), group_label(groups[1]), first.volume_per_atom(), second.volume_per_atom())};
   }
 
  private:

@@ -1,5 +1,6 @@
 #include "api/one_structure.hpp"
 #include "base/clock.hpp"
+#include "base/units.hpp"
 #include "cli/command.hpp"
 #include "report/tables.hpp"
 
@@ -17,6 +18,7 @@ class EnergyCommand final : public FileCommand {
 
   void declare(Settings& settings) override {
     declare_engine(settings, engine_);
+    declare_pressure(settings, pressure_);
     frame_.declare(settings);
     declare_threads(settings, threads_).help = "The most threads to use. A force field needs only one.";
   }
@@ -29,12 +31,16 @@ class EnergyCommand final : public FileCommand {
     const double seconds = clock.seconds();
     if (!evaluation.breakdown.empty()) fail("{}: {}; check the structure", path().string(), evaluation.breakdown);
     Output output{druse::describe(evaluation), evaluation_table(structure, evaluation)};
+    const double enthalpy = evaluation.energy + pressure_ * units::gpa * structure.volume();
+    if (pressure_ != 0) output.text.insert(0, fmt::format("Enthalpy  {:.8f} eV at {} GPa\n", enthalpy, pressure_));
+    output.json["enthalpy_ev"] = enthalpy;
     output.json["seconds"] = seconds;
     return output;
   }
 
  private:
   Table engine_;
+  double pressure_ = 0;
   FrameChoice frame_;
   int threads_ = 0;
 };

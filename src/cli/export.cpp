@@ -16,7 +16,7 @@ class ExportCommand final : public FileCommand {
   void declare(Settings& settings) override {
     settings.add("out", &out_,
                  "A folder, or one file for all if its name tells a format. By default, `export` in the run's folder.");
-    settings.add("format", &format_, "For a folder: `cif`, `vasp`, `extxyz` or `res`.");
+    settings.add("format", &format_, "For a folder: `cif` (the default), `vasp`, `extxyz` or `res`.");
     selection_.declare(settings);
     settings.add("id", &ids_, "These structures, ranked or not, in place of the best.").range(1, 2e9);
     settings.add("all", &wants_all_, "Every stored structure, in place of the best.");
@@ -28,10 +28,16 @@ class ExportCommand final : public FileCommand {
     if (settings.is_null()) fail("{} holds no structures yet", path().string());
     const double pressure = settings.at("pressure");
     if (out_.empty()) out_ = (std::filesystem::is_directory(path()) ? path() : path().parent_path()) / "export";
-    const auto joined_format = std::filesystem::is_directory(out_) ? std::nullopt : format_in_name(out_);
-    const Format format = joined_format.value_or(format_named(format_));
+    const bool is_one_file = !std::filesystem::is_directory(out_) && format_in_name(out_).has_value();
+    if (format_.empty() && !is_one_file && out_.has_extension() && !std::filesystem::is_directory(out_)) {
+      fail("{}: the name tells no known format; if it is a folder, add --format", out_.string());
+    }
+    const Format format =
+        format_.empty() && is_one_file ? format_of(out_) : format_named(format_.empty() ? "cif" : format_);
+    if (is_one_file && format_of(out_) != format)
+      fail("--format is {}, but the name {} says otherwise", format_, out_.string());
     std::optional<OutputFile> joined;
-    if (joined_format) joined.emplace(out_);
+    if (is_one_file) joined.emplace(out_);
 
     std::vector<std::string> files;
     std::int64_t count = 0;
@@ -72,7 +78,7 @@ class ExportCommand final : public FileCommand {
   }
 
   Path out_;
-  std::string format_ = "cif";
+  std::string format_;
   RankingSelection selection_;
   std::vector<int> ids_;
   bool wants_all_ = false;

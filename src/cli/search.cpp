@@ -61,10 +61,14 @@ class SearchCommand final : public Command {
                    {"folder", result.folder.string()}};
     output.json["best"]["file"] = file;
     output.json["best"]["times_found"] = result.ranking[0].times_found;
-    output.text =
-        fmt::format("Stopped after {} relaxations in {:.1f} s: {}.\n\n{}\nBest: {}, {}, {:.6f} eV/atom, in {}\n",
-                    result.relaxations, result.seconds, result.stopped_because, ranking_table(result.ranking),
-                    best.structure.composition().formula(), group_label(best.space_group), best.enthalpy, file);
+    output.text = fmt::format(
+        "Stopped because {}.\nWith the final checks, that made {} relaxations in {:.1f} s.\n\n{}\nBest: {}, {}, {:.6f} "
+        "eV/atom, in {}\n",
+        result.stopped_because, result.relaxations, result.seconds, ranking_table(result.ranking),
+        best.structure.composition().formula(), group_label(best.space_group), best.enthalpy, file);
+    if (result.ranking.size() > 1 && result.ranking[1].record.enthalpy < best.enthalpy + tied_enthalpy) {
+      output.text += "Others tie with it: this engine cannot tell them apart, so the simplest is listed first.\n";
+    }
     if (result.best_has_largest_size)
       output.text += "It has the largest cell searched, so a larger --max-atoms may find a lower one.\n";
     return output;

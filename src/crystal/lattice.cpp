@@ -65,7 +65,7 @@ std::vector<IntMat3> sublattices(int index) {
       if (index % (a * b) != 0) continue;
       const int c = index / (a * b);
       for (int n = 0; n < b * c * c; ++n) {
-        forms.push_back(IntMat3{{a, 0, 0}, {n % b, b, 0}, {n / b % c, n / b / c, c}});
+        forms.emplace_back() << a, 0, 0, n % b, b, 0, n / b % c, n / b / c, c;
       }
     }
   }

@@ -16,8 +16,8 @@ struct NeighbourScan {
   std::span<const AtomBlocks::Image> images;
   int centre;
   Quad<float> position;
-  int lowest_rank;
-  int highest_rank;
+  int lowest_rank = 0;
+  int highest_rank = 1 << 30;
   int unshifted_lowest_rank = 0;  ///< a further bound, for blocks that are not shifted
 };
 

@@ -14,7 +14,6 @@ namespace {
 constexpr double most_images = 2e6;
 constexpr double most_neighbours = 2e5;
 constexpr double most_entries = 6e8;
-constexpr int highest_possible_rank = 1 << 30;
 
 template <class Both>
 void set_point(Both& both, std::size_t index, const Vec3& point) {
@@ -95,7 +94,8 @@ void NeighbourList::choose_images(const Structure& structure) {
   const Mat3 reduced = structure.lattice * change;
   const Vec3 reach = (range_ * heights(reduced).cwiseInverse()).array().floor() + 1;
   const double neighbours = 4 * std::numbers::pi / 3 * std::pow(range_, 3) / structure.volume_per_atom();
-  if (!((2 * reach.array() + 1).prod() < most_images && neighbours < most_neighbours)) {
+  const bool is_within_limits = (2 * reach.array() + 1).prod() < most_images && neighbours < most_neighbours;
+  if (!is_within_limits) {
     fail("the cell is too small or too flat for a cut-off of {:.3g} Å; check its units", cutoff_);
   }
   if (neighbours * structure.size() / (listing_ == Listing::whole_blocks ? 8 : 1) > most_entries) {
@@ -148,57 +148,65 @@ void NeighbourList::rank_orbits(const Symmetry* symmetry) {
 }
 
 void NeighbourList::list_pairs(int a, int b, float range) {
-  const bool is_symmetric = !orbit_of_atom_.empty();
   const bool is_halved = a == b && listing_ != Listing::all_around_each_centre;
-  const int zero_shift = static_cast<int>(lattice_shifts_.size()) / 2;
-  NeighbourScan scan{
-      blocks_.blocks().data(), rank_of_lane_.data(), shifts<float>(), zero_shift, range, {}, 0, {}, 0, 0};
-  const auto add_row = [&](std::span<const AtomBlocks::Image> images, int lowest_rank, int highest_rank, float share) {
-    scan.images = images;
-    scan.lowest_rank = lowest_rank;
-    scan.highest_rank = highest_rank;
-    const int begin = entry_count();
-    if (begin > most_entries) fail("the structure is over the limit of {:g} pairs", most_entries);
-    grow(neighbours_, begin + (images.size() + 1) * AtomBlocks::width);
-    shift_indices_.resize(neighbours_.size());
-    const auto scanner = listing_ == Listing::whole_blocks ? scan_blocks : scan_atoms;
-    const int count = scanner(scan, &neighbours_[begin], &shift_indices_[begin]);
-    if (count == 0 && listing_ != Listing::all_around_each_centre) return;
-    rows_.push_back({scan.centre, begin, begin + count, share * static_cast<float>(weight_of_atom_[scan.centre])});
-    longest_row_ = std::max(longest_row_, count);
-  };
-
+  NeighbourScan scan{.blocks = blocks_.blocks().data(),
+                     .rank_of_lane = rank_of_lane_.data(),
+                     .shifts = shifts<float>(),
+                     .zero_shift = static_cast<int>(lattice_shifts_.size()) / 2,
+                     .range = range};
   for (int block = blocks_.first_block(a); block < blocks_.end_block(a); ++block) {
     const auto& atoms = blocks_.blocks()[block].atom;
-    if (std::ranges::none_of(atoms, [&](int atom) { return atom >= 0 && weight_of_atom_[atom] > 0; })) continue;
+    const auto is_centre = [&](int atom) { return atom >= 0 && weight_of_atom_[atom] > 0; };
+    if (std::ranges::none_of(atoms, is_centre)) continue;
     blocks_.find_near(block, b, std::get<Points<float>>(shifts_), range, near_);
-    if (is_halved && !is_symmetric) {
-      // Without symmetry, half of the images suffice: later blocks, and later shifts of the centre's own.
+    if (is_halved && orbit_of_atom_.empty()) {
+      // Without symmetry half of the images suffice: later blocks, later shifts of the centre's own, and last itself.
       std::erase_if(near_, [&](const auto& image) {
-        return image.block < block || (image.block == block && image.shift <= zero_shift);
+        return std::pair(image.block, image.shift) <= std::pair(block, scan.zero_shift);
       });
+      near_.push_back({block, scan.zero_shift});
     }
-    const std::array own = {AtomBlocks::Image{block, zero_shift}};
-    if (is_halved && !is_symmetric && listing_ == Listing::each_pair_once) near_.push_back(own[0]);
     for (int lane = 0; lane < AtomBlocks::width; ++lane) {
-      if (atoms[lane] < 0 || weight_of_atom_[atoms[lane]] == 0) continue;
+      if (!is_centre(atoms[lane])) continue;
+      scan.images = near_;
       scan.centre = atoms[lane];
       scan.position = positions<float>()[scan.centre];
-      const int rank = rank_of_lane_[block * AtomBlocks::width + lane];
-      if (!is_halved) {
-        add_row(near_, 0, highest_possible_rank, 1);
-      } else if (listing_ == Listing::whole_blocks) {
-        add_row(near_, 0, highest_possible_rank, is_symmetric ? 0.5F : 1);
-        if (!is_symmetric) add_row(own, 0, highest_possible_rank, 0.5F);
-      } else if (is_symmetric) {
-        add_row(near_, rank + 1, highest_possible_rank, 1);
-        add_row(near_, rank, rank, 0.5F);
-      } else {
-        scan.unshifted_lowest_rank = rank + 1;
-        add_row(near_, 0, highest_possible_rank, 1);
-      }
+      is_halved ? add_halved_rows(scan, rank_of_lane_[block * AtomBlocks::width + lane]) : add_row(scan, 1);
     }
   }
+}
+
+void NeighbourList::add_halved_rows(NeighbourScan scan, int rank) {
+  const bool is_symmetric = !orbit_of_atom_.empty();
+  if (listing_ == Listing::whole_blocks && is_symmetric) {
+    add_row(scan, 0.5F);
+  } else if (listing_ == Listing::whole_blocks) {
+    const auto images = scan.images;
+    scan.images = images.first(images.size() - 1);
+    add_row(scan, 1);
+    scan.images = images.last(1);
+    add_row(scan, 0.5F);
+  } else if (is_symmetric) {
+    scan.lowest_rank = rank + 1;
+    add_row(scan, 1);
+    scan.lowest_rank = scan.highest_rank = rank;
+    add_row(scan, 0.5F);
+  } else {
+    scan.unshifted_lowest_rank = rank + 1;
+    add_row(scan, 1);
+  }
+}
+
+void NeighbourList::add_row(const NeighbourScan& scan, float share) {
+  const int begin = entry_count();
+  if (begin > most_entries) fail("the structure is over the limit of {:g} pairs", most_entries);
+  grow(neighbours_, begin + (scan.images.size() + 1) * AtomBlocks::width);
+  shift_indices_.resize(neighbours_.size());
+  const auto scanner = listing_ == Listing::whole_blocks ? scan_blocks : scan_atoms;
+  const int count = scanner(scan, &neighbours_[begin], &shift_indices_[begin]);
+  if (count == 0 && listing_ != Listing::all_around_each_centre) return;
+  rows_.push_back({scan.centre, begin, begin + count, share * static_cast<float>(weight_of_atom_[scan.centre])});
+  longest_row_ = std::max(longest_row_, count);
 }
 
 }  // namespace druse

@@ -7,6 +7,7 @@
 
 #include "base/simd.hpp"
 #include "crystal/atom_blocks.hpp"
+#include "crystal/neighbour_scan.hpp"
 #include "crystal/symmetry.hpp"
 
 namespace druse {
@@ -93,6 +94,8 @@ class NeighbourList {
   void place(const Structure& structure);
   void rank_orbits(const Symmetry* symmetry);
   void list_pairs(int a, int b, float range);
+  void add_halved_rows(NeighbourScan scan, int rank);
+  void add_row(const NeighbourScan& scan, float share);
 
   Listing listing_;
   double skin_;

@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "base/error.hpp"
+#include "base/random.hpp"
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): spglib's interface is made of them
 namespace druse {
@@ -96,25 +97,35 @@ int group_of_operations(std::span<const Operation> operations, const Mat3& latti
       .number;
 }
 
-StandardCell standard_cell(const Structure& structure) {
-  Structure given = with_right_handed_axes(structure);
-  RowMajor lattice = given.lattice;
-  std::vector<int> types;
-  types.reserve(given.size());
-  for (const Element element : given.elements) types.push_back(element.number());
+StandardCell standard_cell(const Structure& primitive, std::span<const Operation> operations) {
+  // spglib's time grows as the cube of the atoms, so a large cell is replaced by three general orbits of its group.
+  Structure stand_in = primitive;
+  if (primitive.size() > 3 * std::ssize(operations)) {
+    stand_in = {primitive.lattice, {}, {}, {}};
+    Random random(1);
+    for (const int number : {1, 2, 3}) {
+      const Vec3 site = random.uniform_vector();
+      for (const Operation& operation : operations) stand_in.add(Element(number), operation(site));
+    }
+  }
+  stand_in = with_right_handed_axes(stand_in);
+  RowMajor lattice = stand_in.lattice;
+  std::vector<int> types(stand_in.size());
+  std::ranges::transform(stand_in.elements, types.begin(), &Element::number);
   omp_set_num_threads(1);  // for this thread: spglib may be built to start threads of its own
   const Dataset dataset(
       spg_get_dataset(reinterpret_cast<double(*)[3]>(lattice.data()),
-                      reinterpret_cast<double(*)[3]>(given.fractional.data()), types.data(), given.size(), 1e-6),
+                      reinterpret_cast<double(*)[3]>(stand_in.fractional.data()), types.data(), stand_in.size(), 1e-6),
       &spg_free_dataset);
-  if (!dataset || dataset->spacegroup_number == 0)
-    fail("spglib found no standard cell for {}", given.composition().formula());
-  StandardCell standard{GroupSetting::by_hall_number(dataset->hall_number), {}};
-  standard.structure.lattice = RowMajor(&dataset->std_lattice[0][0]);
-  for (int atom = 0; atom < dataset->n_std_atoms; ++atom) {
-    standard.structure.add(Element(dataset->std_types[atom]), wrapped(Vec3(dataset->std_positions[atom])));
-  }
-  return standard;
+  if (!dataset || dataset->n_operations != std::ssize(operations))
+    fail("spglib found no standard cell for {}", primitive.composition().formula());
+
+  // Standard coordinates are P x + p.
+  const Mat3 to_standard = RowMajor(&dataset->transformation_matrix[0][0]);
+  Structure conventional = supercell(with_right_handed_axes(primitive), rounded(to_standard.inverse()));
+  conventional.lattice = RowMajor(&dataset->std_lattice[0][0]);
+  for (Vec3& position : conventional.fractional) position = wrapped(position + Vec3(dataset->origin_shift));
+  return {GroupSetting::by_hall_number(dataset->hall_number), conventional};
 }
 
 }  // namespace druse

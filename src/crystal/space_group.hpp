@@ -41,7 +41,7 @@ struct StandardCell {
   Structure structure;
 };
 
-/// For a structure whose symmetry is exact. Throws if spglib fails.
-StandardCell standard_cell(const Structure& structure);
+/// For a primitive cell that has these operations exactly. Throws if spglib fails.
+StandardCell standard_cell(const Structure& primitive, std::span<const Operation> operations);
 
 }  // namespace druse

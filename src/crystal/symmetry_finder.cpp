@@ -32,7 +32,7 @@ class Matcher {
     const Mat3 turn_back = turn.inverse();
     const Vec3 turned = turn * structure_.fractional[anchors_[0]];
     for (std::size_t i = rotation.isIdentity() ? 1 : 0; i < anchors_.size(); ++i) {
-      Vec3 translation = structure_.fractional[anchors_[i]] - turned;
+      const Vec3 translation = structure_.fractional[anchors_[i]] - turned;
       // In a nearly perfect crystal, the atom that would land on the last mismatch is the one to try first.
       const int suspect = mismatch_ ? sites_.find(turn_back * (*mismatch_ - translation)) : -1;
       if (suspect >= 0 && !maps(suspect, turn, translation)) continue;

@@ -57,7 +57,18 @@ Path find_potential(const Table& written) {
                folders.back().string(), seen.empty() ? "" : suggestion(written.text(), seen));
 }
 
+/// Files of these LAMMPS styles look like those that Druse reads, and would give wrong energies.
+void refuse_other_styles(const Table& written) {
+  const std::string ending = lowercase(Path(written.text()).extension().string());
+  if (std::ranges::count(split(".adp .cdeam .he .gw .zbl .mod .modc .meam .spline .poly .vashishta .table"), ending) >
+      0) {
+    written.fail("'{}' is for another style of potential; Druse has eam, eam/alloy, eam/fs, tersoff and sw",
+                 excerpt(written.text()));
+  }
+}
+
 std::string kind_in_name(const Table& written) {
+  refuse_other_styles(written);
   const std::string name = lowercase(written.text());
   for (const auto* ending : {".eam", ".alloy", ".fs", ".setfl", ".funcfl"}) {
     if (name.ends_with(ending)) return "eam";
@@ -76,6 +87,7 @@ void load_from_files(const std::string& kind, const FileSettings& settings, cons
   std::vector<PotentialFile> files;
   std::vector<std::string> names;
   for (const Table& item : settings.file.items()) {
+    refuse_other_styles(item);
     const Path path = find_potential(item);
     files.push_back({path.string(), read_text(path)});
     names.push_back(path.filename());

@@ -12,7 +12,18 @@ namespace {
 std::string plain_tag(const std::string& tag) {
   std::string plain = lowercase(tag);
   std::ranges::replace(plain, '.', '_');
-  return plain;
+  return plain.substr(0, plain.find_last_not_of('_') + 1);
+}
+
+/// A value of several words must be in quotes, and people forget them: _symmetry_space_group_name_H-M F m -3 m
+std::string with_quotes(std::string_view line) {
+  const Words words = split(before(line, "#"));
+  const auto is_bare = [](std::string_view word) {
+    return word.find_first_of("_'\"") != 0 && word.find('"') == std::string_view::npos;
+  };
+  if (words.size() < 3 || !words[0].starts_with('_') || !std::all_of(words.begin() + 1, words.end(), is_bare))
+    return std::string(line);
+  return fmt::format("{} \"{}\"", words[0], std::string_view(words[1].begin(), words.back().end()));
 }
 
 /// Files from databases may start with a title or a licence that is not marked as a comment, or lack a data_ line.
@@ -27,7 +38,8 @@ std::string from_first_block(std::string_view text) {
     has_started = has_started || start.starts_with('_') || start == "loop_" || start == "data_";
     // CIF 1 allows no byte above 127 outside quotes, where authors' names often stand.
     if (has_started)
-      std::ranges::replace_copy_if(line, std::back_inserter(tidy), [](unsigned char c) { return c > 127; }, '?');
+      std::ranges::replace_copy_if(
+          with_quotes(line), std::back_inserter(tidy), [](unsigned char c) { return c > 127; }, '?');
     tidy += '\n';
   }
   return tidy;
@@ -54,7 +66,8 @@ std::vector<CifBlock> parse_cif(std::string_view text, const std::string& file_n
     tao::pegtl::memory_input<> input(tidy, file_name);
     gemmi::cif::parse_input(document, input);
   } catch (const std::exception& error) {
-    fail("not a valid CIF: {}", error.what());
+    fail("not a valid CIF: {}; look at that line and column for a stray quote, or a loop with values missing",
+         error.what());
   }
   std::vector<CifBlock> blocks;
   for (const gemmi::cif::Block& source : document.blocks) {

@@ -1,6 +1,7 @@
 // The symmetry of a CIF comes from its own operations, else its Hall symbol, else its Hermann-Mauguin symbol or
 // number. A symbol may stand for several settings; the cell and the rest of the file then decide between them.
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 
 #include "base/error.hpp"
@@ -38,6 +39,17 @@ double tightest_bond(const Structure& structure) {
   return tightest;
 }
 
+/// HO1 may be holmium or the hydrogen of an oxygen. The formula decides, if there is one.
+std::optional<Element> element_of(std::string_view label, const std::optional<Composition>& formula) {
+  const auto element = Element::in_label(label);
+  const auto by_first_letter = Element::find(label.substr(0, 1));
+  if (!element || !by_first_letter || label.size() < 2 || std::isupper(static_cast<unsigned char>(label[1])) == 0)
+    return element;
+  const bool is_unlikely = formula ? !formula->counts.contains(*element) && formula->counts.contains(*by_first_letter)
+                                   : label.starts_with("HO") || element->number() > 95;
+  return is_unlikely ? by_first_letter : element;
+}
+
 class CifCrystal {
  public:
   explicit CifCrystal(const CifBlock& block) : block_(block) {
@@ -52,6 +64,7 @@ class CifCrystal {
       fail("the symmetry puts {} and {} only {:.2f} Å apart; check the space group's setting and the occupancies",
            filled.elements[closest.first].symbol(), filled.elements[closest.second].symbol(), closest.distance);
     }
+    check_formula(filled);
     return filled;
   }
 
@@ -79,6 +92,7 @@ class CifCrystal {
   void read_sites() {
     const bool is_fractional = !block_.column({"_atom_site_fract_x"}).empty();
     const std::string stem = is_fractional ? "_atom_site_fract_" : "_atom_site_cartn_";
+    const auto formula = declared_formula();
     const std::size_t rows = block_.column({(stem + "x").c_str()}).size();
     const auto cell = [&](const std::string& tag, std::size_t row) {
       const auto& column = block_.column({tag.c_str()});
@@ -95,7 +109,7 @@ class CifCrystal {
         fail("{} has occupancy {}; only ordered crystals are supported, so make an ordered cell first", excerpt(label),
              occupancy);
       }
-      const auto element = Element::in_label(type.empty() ? label : type);
+      const auto element = element_of(type.empty() ? label : type, formula);
       if (!element) fail("{}", Element::complaint(type.empty() ? label : type));
       Vec3 position;
       for (int i = 0; i < 3; ++i)
@@ -121,6 +135,11 @@ class CifCrystal {
     std::vector<Operation> operations;
     operations.reserve(written.size());
     for (const auto& text : written) operations.push_back(parse_operation(text));
+    // A magnetic CIF adds +1 or -1 for the moments, which do not matter here.
+    for (const auto* tag : {"_space_group_symop_magn_operation_xyz", "_space_group_symop_magn_centering_xyz"}) {
+      for (const auto& text : block_.column({tag}))
+        operations.push_back(parse_operation(text.substr(0, text.rfind(','))));
+    }
     return completed_group(operations);
   }
 
@@ -162,6 +181,22 @@ class CifCrystal {
     } catch (const Error&) {
       return std::nullopt;  // absent, or with fractions: no evidence
     }
+  }
+
+  /// Atoms that are missing show in the proportions. Hydrogen is often not located, and a formula with other elements
+  /// was left behind by someone who edited the sites, so neither counts.
+  void check_formula(const Structure& structure) const {
+    Composition declared = declared_formula().value_or(Composition());
+    Composition found = structure.composition();
+    declared.counts.erase(Element(1));
+    found.counts.erase(Element(1));
+    if (!std::ranges::includes(declared.elements(), found.elements()) || declared.with_units(1) == found.with_units(1))
+      return;
+    fail(
+        "the sites give {}, but _chemical_formula_sum is '{}'; the file may be cut short or lack its symmetry, and if "
+        "not, "
+        "remove that line",
+        structure.composition().formula(), excerpt(block_.value({"_chemical_formula_sum"})));
   }
 
   [[nodiscard]] Structure choose_origin(const std::vector<NamedSetting>& settings) const {

@@ -57,10 +57,15 @@ Words columns_of(std::string_view line) {
 
 bool is_false(std::string_view flag) { return flag == "0" || lowercase(flag).starts_with('f'); }
 
-/// A move_mask is along x, y and z, and Druse pins along the cell's axes.
+/// A move_mask is along x, y and z, and Druse pins along the cell's axes. The two agree if no free axis has a component
+/// in a pinned direction, as for a slab that is held in z.
 bool pins_match_a_mask(const Structure& structure) {
-  const auto is_partial = [](const auto& axes) { return axes[0] != axes[1] || axes[1] != axes[2]; };
-  return structure.lattice.isDiagonal(1e-9) || std::ranges::none_of(structure.pinned, is_partial);
+  return std::ranges::all_of(structure.pinned, [&](const auto& is_pinned) {
+    for (int i = 0; i < 9; ++i) {
+      if (is_pinned[i / 3] && !is_pinned[i % 3] && std::abs(structure.lattice(i / 3, i % 3)) > 1e-8) return false;
+    }
+    return true;
+  });
 }
 
 struct Layout {
@@ -78,10 +83,9 @@ Layout layout_of(std::string_view properties, const LineReader& lines) {
   for (std::size_t i = 0; i < parts.size(); i += 3) {
     const std::string name = lowercase(parts[i]);
     const long count = lines.integer(parts[i + 2], "the width of a property", 1, 10'000);
-    const bool is_number = name == "z" || name == "numbers";
-    if (is_number || (layout.element < 0 && (name == "species" || name == "symbols" || name == "element"))) {
+    const bool is_number = (name == "z" || name == "numbers") && lowercase(parts[i + 1]) == "i";
+    if (name == "species" || (layout.element < 0 && (is_number || name == "symbols" || name == "element")))
       layout.element = layout.width;
-    }
     if ((name == "pos" || name == "positions") && count == 3) layout.position = layout.width;
     if (name == "move_mask") {
       layout.move_mask = layout.width;
@@ -142,7 +146,7 @@ Structure read_frame(LineReader& lines) {
   const Mat3 inverse = structure.lattice.inverse();
   for (Vec3& position : structure.fractional) position = inverse * position;
   if (!pins_match_a_mask(structure)) {
-    at_header.fail("a move_mask that pins only some directions of an atom needs a cell along x, y and z");
+    at_header.fail("the move_mask leaves a direction free that is not along the cell's axes; remove that column");
   }
   return structure;
 }

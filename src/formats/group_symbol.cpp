@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <cctype>
+#include <functional>
 #include <gemmi/symmetry.hpp>
-#include <set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "crystal/space_group.hpp"
 
 namespace druse {
 namespace {
@@ -37,39 +36,45 @@ bool is_name_of(const gemmi::SpaceGroup& group, const std::string& name) {
   return squeezed(short_name) == name;
 }
 
-/// Other spellings of the name that the table may hold: the short symbol of a full one, the old one of an e glide.
-std::set<std::string> spellings(const std::string& name) {
-  std::set<std::string> names = {name};
-  for (int hall_number = 1; hall_number <= GroupSetting::count; ++hall_number) {
-    const auto setting = GroupSetting::by_hall_number(hall_number);
-    if (setting.number <= 15) continue;
-    const std::string full = squeezed(setting.full_symbol);
-    for (const char plane : {'e', 'a', 'b', 'c'}) {
-      std::string old_full = full;
-      std::string old_short = squeezed(setting.short_symbol);
-      std::ranges::replace(old_full, 'e', plane);
-      std::ranges::replace(old_short, 'e', plane);
-      if (old_full == name) names.insert(old_short);
-    }
+/// A full symbol without the axes that its planes imply: "p42/m21/n2/m" is "p42/mnm", and "f41/d-32/m" is "fd-3m".
+std::string shortened(std::string name) {
+  const std::size_t first_slash = name.find('/');
+  if (first_slash == std::string::npos || first_slash < 2) return name;
+  const bool is_cubic = name.find('3', first_slash) != std::string::npos;
+  const bool keeps_main_axis = !is_cubic && (name[1] == '4' || name[1] == '6');
+  if (is_cubic) name.erase(1, first_slash);
+  for (const std::string_view axis : {"21/", "2/"}) {
+    for (std::size_t at = 0; (at = name.find(axis, keeps_main_axis ? first_slash + 1 : 1)) != std::string::npos;)
+      name.erase(at, axis.size());
   }
-  for (const std::string& known : std::set(names)) {
-    if (const auto* group = gemmi::find_spacegroup_by_name(known)) names.insert(squeezed(group->hm));
+  return name;
+}
+
+std::vector<NamedSetting> settings_with(const std::function<bool(const gemmi::SpaceGroup&)>& is_meant) {
+  std::vector<NamedSetting> settings;
+  for (const gemmi::SpaceGroup& group : gemmi::spacegroup_tables::main) {
+    if (is_meant(group)) settings.push_back({group.xhm(), group.number, group.ext, to_operations(group.operations())});
   }
-  return names;
+  return settings;
 }
 
 std::vector<NamedSetting> settings_without_suffix(const std::string& name) {
-  const auto number = parse_integer(name);
-  const auto names = spellings(name);
-  std::vector<NamedSetting> settings;
-  for (const gemmi::SpaceGroup& group : gemmi::spacegroup_tables::main) {
-    const bool is_meant =
-        number ? group.number == *number &&
-                     std::string_view(group.hm) == gemmi::get_spacegroup_reference_setting(group.number).hm
-               : std::ranges::any_of(names, [&](const auto& spelling) { return is_name_of(group, spelling); });
-    if (is_meant) settings.push_back({group.xhm(), group.number, group.ext, to_operations(group.operations())});
+  if (const auto number = parse_integer(name)) {
+    // The standard setting, or for a monoclinic group any, since its cell shows the unique axis.
+    return settings_with([&](const gemmi::SpaceGroup& group) {
+      return group.number == *number &&
+             (group.number <= 15 ||
+              std::string_view(group.hm) == gemmi::get_spacegroup_reference_setting(group.number).hm);
+    });
   }
-  return settings;
+  for (const std::string& spelling : {name, shortened(name)}) {
+    const auto* renamed = gemmi::find_spacegroup_by_name(spelling);  // it knows the newer names, with an e glide
+    auto settings = settings_with([&](const gemmi::SpaceGroup& group) {
+      return is_name_of(group, spelling) || (renamed != nullptr && std::string_view(group.hm) == renamed->hm);
+    });
+    if (!settings.empty()) return settings;
+  }
+  return {};
 }
 
 }  // namespace

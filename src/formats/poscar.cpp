@@ -161,7 +161,7 @@ class PoscarReader {
         }
         if (i > 0 || !species_.empty()) continue;
         const Words all = split(line, " \t,!#");
-        const auto element = all.size() > (is_selective ? 6 : 3) ? Element::in_label(all.back()) : std::nullopt;
+        const auto element = all.size() == 4 || all.size() > 6 ? Element::in_label(all.back()) : std::nullopt;
         if (element) named_after_coordinates.push_back(*element);
       }
     }
@@ -177,15 +177,16 @@ class PoscarReader {
 
   /// VASP 4 files do not name their elements.
   [[nodiscard]] std::vector<Element> species_of_old_format(const std::vector<Element>& after_coordinates) const {
-    for (const auto& species : {after_coordinates, species_in_title(), species_in_potcar()}) {
+    for (const auto& species : {species_in_potcar(), after_coordinates, species_in_title()}) {
       if (species.size() == counts_.size()) return species;
     }
     fail("{} does not name its {} elements; add a line of symbols above the numbers of atoms", name_, counts_.size());
   }
 
-  /// "Na Cl", "Na1 Cl1", "NaCl" or "bulk TiO2".
+  /// "Na Cl", "Na1 Cl1", "NaCl" or "bulk TiO2". A formula with numbers must be in the proportions of the counts.
   [[nodiscard]] std::vector<Element> species_in_title() const {
     std::vector<Element> species;
+    std::vector<long> numbers;
     for (const auto word : split(title_, " \t,-:()")) {
       std::vector<Element> in_word;
       for (auto rest = before(word, "_/"); !rest.empty();) {
@@ -196,9 +197,15 @@ class PoscarReader {
           break;
         }
         in_word.push_back(*element);
+        numbers.push_back(parse_integer(part.substr(element->symbol().size())).value_or(1));
         rest.remove_prefix(part.size());
       }
       species.insert(species.end(), in_word.begin(), in_word.end());
+      numbers.resize(species.size());
+    }
+    if (numbers.size() != counts_.size() || std::ranges::max(numbers) == 1) return species;
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+      if (static_cast<double>(numbers[i]) * counts_[0] != static_cast<double>(numbers[0]) * counts_[i]) return {};
     }
     return species;
   }

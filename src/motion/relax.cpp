@@ -17,7 +17,8 @@ constexpr double longest_move = 0.25;  // in mean spacings, in one step
 constexpr double largest_strain = 0.1;
 constexpr double rough_force = 0.03;  // eV/Å: where the rough phase ends
 constexpr double rough_stress = 0.3 * units::gpa;
-constexpr double optimism = 10;  // times the gain in sight, that a candidate is still credited with
+constexpr double optimism = 10;           // times the gain in sight, that a candidate is still credited with
+constexpr double negligible_step = 5e-4;  // in mean spacings
 constexpr int most_breakdowns = 6;
 constexpr double shortest_lattice_vector = 0.7;  // Å
 constexpr double largest_expansion = 50;
@@ -80,13 +81,15 @@ class Relaxation {
     const auto residual = coordinates_.residual(here_.structure, here_.evaluation, options_.pressure);
     const Convergence& wanted = options_.convergence;
     if (is_rough_phase() && residual.atoms < rough_force && residual.cell < rough_stress) return end_rough_phase();
-    if (!is_rough_phase() && residual.atoms < wanted.force_tolerance &&
-        residual.cell < wanted.stress_tolerance * units::gpa) {
-      return Outcome::converged;
-    }
-    if (evaluations_ >= wanted.max_evaluations) return Outcome::unconverged;
+    const double excess = is_rough_phase() ? 2
+                                           : std::max(residual.atoms / wanted.force_tolerance,
+                                                      residual.cell / (wanted.stress_tolerance * units::gpa));
+    const bool is_out_of_evaluations = evaluations_ >= wanted.max_evaluations;
+    if (excess < 1e-3 || (excess < 1 && is_out_of_evaluations)) return Outcome::converged;
+    if (is_out_of_evaluations) return Outcome::unconverged;
     if (!renew_model()) return Outcome::broke_down;
     lbfgs_.propose(here_.gradient, model_, step_);
+    if (excess < 1 && is_step_negligible()) return Outcome::converged;
     if (is_hopeless()) return Outcome::abandoned;
     if (take_step()) return std::nullopt;
     if (breakdowns_ >= most_breakdowns) return Outcome::broke_down;
@@ -95,6 +98,7 @@ class Relaxation {
       return std::nullopt;
     }
     if (is_rough_phase()) return end_rough_phase();
+    if (excess < 1) return Outcome::converged;
     cause_ = "no step lowers the enthalpy any further; the potential may not be smooth";
     return Outcome::unconverged;
   }
@@ -126,6 +130,13 @@ class Relaxation {
     model_.build(here_.structure, coordinates_);
     model_x_ = here_.x;
     return true;
+  }
+
+  /// In a soft solid, small forces may still be far from the minimum. Only a step that has been learned can tell.
+  [[nodiscard]] bool is_step_negligible() const {
+    const auto extent = coordinates_.extent_of(step_);
+    return !lbfgs_.is_empty() && extent.atoms < negligible_step * here_.structure.mean_spacing() &&
+           extent.cell < negligible_step / 2;
   }
 
   /// What is still to gain is judged from the last steps and from the quadratic model.

@@ -25,7 +25,7 @@ void Progress::update(std::string_view activity, const Ledger& ledger, int stage
   const std::string prefix = fmt::format("{:7.1f} s {:8} relaxed  {}", clock_.seconds(), ledger.records(),
                                          stage > 1 ? fmt::format("stage {}  ", stage) : "");
   if (!ranking.empty()) {
-    const Record& best = ranking.best();
+    const Record& best = *ranking.first(1)[0];
     const std::string description = fmt::format("{:.4f} eV/atom  {}  {}", best.enthalpy, group_label(best.space_group),
                                                 best.structure.composition().formula());
     if (description != announced_best_) say(fmt::format("{}best {}", prefix, description));

@@ -121,8 +121,12 @@ Record carry_out(const Order& order, const Workshop& workshop, Engine& engine) {
     record.evaluations = relaxed.evaluations;
     const Status status = status_after(relaxed.outcome);
     if (status == Status::failed) fail("{}", relaxed.cause);
-    if (status != Status::abandoned) record.fingerprint = Fingerprint::of(relaxed.structure, &candidate.symmetry);
-    if (status == Status::relaxed) idealise(relaxed, candidate.symmetry, engine, options);
+    if (relaxed.evaluation.energy == 0) fail("no two atoms are within the potential's range");
+    if (status == Status::rough) record.fingerprint = Fingerprint::of(relaxed.structure, &candidate.symmetry);
+    if (status == Status::relaxed) {
+      idealise(relaxed, candidate.symmetry, engine, options);
+      record.fingerprint = Fingerprint::of(relaxed.structure);
+    }
     record.space_group = find_space_group(relaxed.structure);
     record.structure = in_reduced_cell(relaxed.structure);
     record.evaluations = relaxed.evaluations;

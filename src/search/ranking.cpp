@@ -11,15 +11,12 @@ constexpr double duplicate_window = 2e-3;
 /// The lower one stays. Of two that are equal, the one whose symmetry came out more fully does.
 bool supersedes(const Record& newer, const Record& older) {
   if (std::abs(newer.enthalpy - older.enthalpy) > same_enthalpy) return newer.enthalpy < older.enthalpy;
-  return std::pair(newer.structure.size(), -newer.space_group) < std::pair(older.structure.size(), -older.space_group);
+  return complexity_of(newer) < complexity_of(older);
 }
 
 }  // namespace
 
-void Ranking::admit(Record& record, std::vector<Demotion>& demotions) {
-  record.is_ranked = false;
-  record.duplicate_of = 0;
-  if (record.status != Status::relaxed) return;
+Ranking::Entries::iterator Ranking::rival_of(const Record& record) {
   auto twin = entries_.end();
   double least = duplicate_distance_;
   const auto last = entries_.upper_bound(record.enthalpy + duplicate_window);
@@ -29,6 +26,17 @@ void Ranking::admit(Record& record, std::vector<Demotion>& demotions) {
     least = apart;
     twin = entry;
   }
+  const std::ranges::subrange tie(entries_.lower_bound(record.enthalpy - tied_enthalpy),
+                                  entries_.upper_bound(record.enthalpy + tied_enthalpy));
+  if (twin != entries_.end() || std::ranges::distance(tie) < most_tied) return twin;
+  return std::ranges::max_element(tie, {}, [](const auto& entry) { return complexity_of(*entry.second); });
+}
+
+void Ranking::admit(Record& record, std::vector<Demotion>& demotions) {
+  record.is_ranked = false;
+  record.duplicate_of = 0;
+  if (record.status != Status::relaxed) return;
+  const auto twin = rival_of(record);
   if (twin != entries_.end()) {
     if (!supersedes(record, *twin->second)) {
       record.duplicate_of = twin->second->id;
@@ -52,8 +60,10 @@ bool Ranking::remove_if_above(RecordId id, double enthalpy) {
 
 std::vector<SharedRecord> Ranking::first(std::size_t count) const {
   std::vector<SharedRecord> records;
-  for (auto entry = entries_.begin(); entry != entries_.end() && records.size() < count; ++entry)
+  for (auto entry = entries_.begin(); entry != entries_.end() && records.size() < count + most_tied; ++entry)
     records.push_back(entry->second);
+  order_ties(records, [](const SharedRecord& record) -> const Record& { return *record; });
+  records.resize(std::min(count, records.size()));
   return records;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <vector>
@@ -12,6 +13,29 @@ using SharedRecord = std::shared_ptr<const Record>;
 
 /// Enthalpies, in eV/atom, that differ by less are equal to within the convergence of a relaxation.
 inline constexpr double same_enthalpy = 2e-5;
+
+/// Structures this close, in eV/atom, are tied: the engine cannot tell them apart. A short-ranged potential ties every
+/// stacking of a layer, so only a few of a tie are ranked.
+inline constexpr double tied_enthalpy = 2e-6;
+inline constexpr int most_tied = 5;
+
+/// Smaller cells first, and then higher space groups.
+inline std::pair<int, int> complexity_of(const Record& record) {
+  return {record.structure.size(), -record.space_group};
+}
+
+/// In a list that is sorted by enthalpy, puts the simplest of each tie first. `record_of` gives an item's record.
+template <class Item, class Projection>
+void order_ties(std::vector<Item>& items, Projection record_of) {
+  for (auto first = items.begin(); first != items.end();) {
+    const double highest = record_of(*first).enthalpy + tied_enthalpy;
+    const auto end =
+        std::find_if(first, items.end(), [&](const Item& item) { return record_of(item).enthalpy > highest; });
+    std::ranges::sort(first, end, {},
+                      [&](const Item& item) { return std::pair(complexity_of(record_of(item)), record_of(item).id); });
+    first = end;
+  }
+}
 
 /// The lowest distinct relaxed structures. Its size is bounded, so that the work for each candidate is too.
 class Ranking {
@@ -33,9 +57,14 @@ class Ranking {
   [[nodiscard]] std::vector<SharedRecord> first(std::size_t count) const;
 
  private:
+  using Entries = std::multimap<double, SharedRecord>;
+
+  /// The entry that has to make way if the record is to enter: its duplicate, or the most complex of a full tie.
+  Entries::iterator rival_of(const Record& record);
+
   std::size_t capacity_;
   double duplicate_distance_;
-  std::multimap<double, SharedRecord> entries_;
+  Entries entries_;
 };
 
 }  // namespace druse

@@ -10,7 +10,8 @@ namespace {
 constexpr double seconds_between_stores = 0.5;
 
 /// Each round follows a saddle point one step further down.
-constexpr int most_rounds_of_checks = 10;
+constexpr int most_rounds_of_checks = 50;
+constexpr int most_doubled_atoms = 100;
 
 /// A job on a ranked structure. Its random stream follows from the structure, and not from when it was stored.
 Job job_on(const Record& parent, Order order, std::int64_t seed) {
@@ -97,7 +98,7 @@ void Search::check_finalists(int stage) {
     std::vector<Job> jobs;
     for (const SharedRecord& finalist : ledger_.ranking(stage).first(problem_.settings.finalists)) {
       // The seven doubled cells hold every instability at the centre and on the boundary points of the zone.
-      const bool is_doubled = is_cheap && finalist->structure.size() <= largest;
+      const bool is_doubled = is_cheap && finalist->structure.size() <= std::min(largest, most_doubled_atoms);
       for (int doubling = 0; doubling <= (is_doubled ? 7 : 0); ++doubling) {
         Job job = job_on(*finalist, {.origin = Operator::shake, .stage = stage, .doubling = doubling},
                          problem_.settings.seed);

@@ -29,8 +29,9 @@ std::optional<std::string> reason_to_stop(const Problem& problem, const Planner&
       std::max({covered_at.value_or(0), candidates_for_each_atom * largest, 3 * planner.best_found_at()});
   const std::int64_t since = results - planner.best_found_at();
   if (results >= fair_trial && planner.best_repeats() >= settings.repeats) {
-    return fmt::format("the best structure was found {} times, and nothing lower in the {} relaxations since the first",
-                       planner.best_repeats(), since);
+    return fmt::format(
+        "the best structure was found {} times independently, with nothing lower in the {} relaxations since the first",
+        planner.best_repeats(), since);
   }
   if (results >= fair_trial * std::max(4, settings.repeats / 2)) {
     return fmt::format(

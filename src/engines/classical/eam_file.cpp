@@ -51,6 +51,18 @@ Values read_table(LineReader& lines, int count, double unit = 1) {
   return values;
 }
 
+double words_left(LineReader rest) {
+  double words = 0;
+  while (!rest.at_end()) {
+    char previous = ' ';
+    for (const char c : before(rest.line(""), "#")) {
+      words += c > ' ' && previous <= ' ' ? 1 : 0;
+      previous = c;
+    }
+  }
+  return words;
+}
+
 /// A funcfl file has its five sizes on line 3, where the others have a comment.
 bool is_single_element(const PotentialFile& file) {
   LineReader lines(file.text, file.name);
@@ -60,15 +72,9 @@ bool is_single_element(const PotentialFile& file) {
 }
 
 /// Finnis-Sinclair files hold a density for each pair of elements, and so are longer.
-bool has_density_for_each_pair(std::string_view text, const Grid& grid, std::size_t elements) {
-  long words = 0;
-  char previous = ' ';
-  for (const char c : text) {
-    words += c > ' ' && previous <= ' ' ? 1 : 0;
-    previous = c;
-  }
+bool has_density_for_each_pair(LineReader rest, const Grid& grid, std::size_t elements) {
   const auto n = static_cast<double>(elements);
-  return static_cast<double>(words) >= n * grid.densities + (n * n + n * (n + 1) / 2) * grid.distances;
+  return words_left(rest) >= n * grid.densities + (n * n + n * (n + 1) / 2) * grid.distances;
 }
 
 EamTables read_alloy(const PotentialFile& file, const WantedElements& wanted) {
@@ -79,7 +85,7 @@ EamTables read_alloy(const PotentialFile& file, const WantedElements& wanted) {
   if (header.size() != count + 1) lines.fail("expected {} element names, found {}", count, header.size() - 1);
   const auto places = wanted.find_among({header.begin() + 1, header.end()}, file.name);
   const Grid grid = read_grid(lines);
-  const bool is_per_pair = file.name.ends_with(".fs") || has_density_for_each_pair(file.text, grid, count);
+  const bool is_per_pair = file.name.ends_with(".fs") || has_density_for_each_pair(lines, grid, count);
 
   std::vector<Values> embedding;
   std::vector<std::vector<Values>> density_from(count);  // [source][receiver]
@@ -88,18 +94,13 @@ EamTables read_alloy(const PotentialFile& file, const WantedElements& wanted) {
     embedding.push_back(read_table(lines, grid.densities, file.energy_unit()));
     for (std::size_t i = 0; i < (is_per_pair ? count : 1); ++i) densities.push_back(read_table(lines, grid.distances));
   }
-  std::vector<Values> pairs;
-  for (std::size_t i = 0; i < count * (count + 1) / 2; ++i)
-    pairs.push_back(read_table(lines, grid.distances, file.energy_unit()));
+  std::vector<Values> pairs(count * (count + 1) / 2);
+  for (Values& pair : pairs) pair = read_table(lines, grid.distances, file.energy_unit());
+  if (words_left(lines) >= grid.distances)
+    lines.fail("more tables follow than eam/alloy or eam/fs has; this file is for another style");
 
-  EamTables tables{wanted.elements,
-                   grid.density_step,
-                   grid.distance_step,
-                   grid.cutoff,
-                   (grid.densities - 1) * grid.density_step,
-                   {},
-                   {},
-                   {}};
+  EamTables tables{wanted.elements, grid.density_step, grid.distance_step, grid.cutoff};
+  tables.largest_density = (grid.densities - 1) * grid.density_step;
   for (const int a : places) {
     tables.embedding.push_back(embedding[a]);
     for (const int b : places) {
@@ -156,7 +157,7 @@ EamTables mix_single_elements(const std::vector<PotentialFile>& files, const Wan
       fail("{} is a second potential for {}", file.name, symbols.back());
   }
   const auto places = wanted.find_among(symbols, fmt::to_string(fmt::join(file_names, " with ")));
-  EamTables tables{wanted.elements, 0, 0, 0, 0, {}, {}, {}};
+  EamTables tables{wanted.elements};
   double largest_distance = 0;
   for (const int a : places) {
     const Grid& grid = all[a].grid;

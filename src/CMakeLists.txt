@@ -1,6 +1,8 @@
 druse_layer(base LIBRARIES tomlplusplus::tomlplusplus)
 druse_layer(crystal LIBRARIES PkgConfig::spglib ${OpenMP_C_LIBRARIES} gemmi)
 druse_layer(formats LIBRARIES gemmi)
+set_source_files_properties(formats/cif_syntax.cpp PROPERTIES
+  COMPILE_OPTIONS -std=c++17 SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 druse_layer(waves LIBRARIES PkgConfig::fftw)
 druse_layer(engines)
 druse_layer(motion)

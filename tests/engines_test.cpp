@@ -14,10 +14,7 @@ struct Model {
   std::string formula;
 };
 
-// GoogleTest's name for it.
-void PrintTo(const Model& model, std::ostream* stream) {
-  *stream << model.name;
-}  // NOLINT(readability-identifier-naming)
+std::ostream& operator<<(std::ostream& stream, const Model& model) { return stream << model.name; }
 
 const std::string ionic_with_every_term = R"(kind = "pair"
 cutoff = 11

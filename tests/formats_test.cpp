@@ -80,19 +80,20 @@ TEST(Formats, AnyDamageGivesAnErrorOrAStructure) {
 TEST(Poscar, EveryFormThatVaspTakes) {
   const std::string cell = "0 2.82 2.82\n2.82 0 2.82\n2.82 2.82 0\n";
   const std::string atoms = "Direct\n0 0 0\n.5 .5 .5\n";
-  for (const std::string& text : std::vector<std::string>{
-           "\n1\n" + cell + "Na Cl\n1 1\n" + atoms,
-           "12\n1.0D0 ! scale\n" + cell + "NA cl # names\n1 1 atoms\n\n3*0\n1/2, 5.0d-1, +0.5\n",
-           "t\n2 1 1\n0 2.82 2.82\n1.41 0 2.82\n1.41 2.82 0\nNa Cl\n1 1\nKartesisch\n0 0 0\n1.41 2.82 2.82\n",
-           "rock salt NaCl\n1\n" + cell + "1 1\n" + atoms,
-           "t\n1\n" + cell + "1 1\nDirect\n0 0 0 Na\n.5 .5 .5 Cl\n",
-           "t\n1\n" + cell + "Na\nCl\n1\n1\n" + atoms,
-           "t\n1\n" + cell + "Na Cl Na\n1 1 2\n" + atoms + "1 0 0\n1 1 0.99999\n",
-           "t\n1\n" + cell + "Na Cl\n1 1\n" + atoms + "Lattice velocities and vectors\n1\n" + cell + cell +
-               "\n0 0 0\n0 0 0\n",
-           "t\n1\n" + cell + "Na Cl\n1 1\n" + atoms + "\n0 0 0\n0 0 0\n\n1\n2.0\n1 0 0 0\n0 0 0\n",
-           "t\n1\n" + cell + "Na Cl\n1 1\n" + atoms + "Cartesian\n0 0 0\n0 0 0\n",
-       }) {
+  const std::vector<std::string> forms = {
+      "\n1\n" + cell + "Na Cl\n1 1\n" + atoms,
+      "12\n1.0D0 ! scale\n" + cell + "NA cl # names\n1 1 atoms\n\n3*0\n1/2, 5.0d-1, +0.5\n",
+      "t\n2 1 1\n0 2.82 2.82\n1.41 0 2.82\n1.41 2.82 0\nNa Cl\n1 1\nKartesisch\n0 0 0\n1.41 2.82 2.82\n",
+      "rock salt NaCl\n1\n" + cell + "1 1\n" + atoms,
+      "t\n1\n" + cell + "1 1\nDirect\n0 0 0 Na\n.5 .5 .5 Cl\n",
+      "t\n1\n" + cell + "Na\nCl\n1\n1\n" + atoms,
+      "t\n1\n" + cell + "Na Cl Na\n1 1 2\n" + atoms + "1 0 0\n1 1 0.99999\n",
+      "t\n1\n" + cell + "Na Cl\n1 1\n" + atoms + "Lattice velocities and vectors\n1\n" + cell + cell +
+          "\n0 0 0\n0 0 0\n",
+      "t\n1\n" + cell + "Na Cl\n1 1\n" + atoms + "\n0 0 0\n0 0 0\n\n1\n2.0\n1 0 0 0\n0 0 0\n",
+      "t\n1\n" + cell + "Na Cl\n1 1\n" + atoms + "Cartesian\n0 0 0\n0 0 0\n",
+  };
+  for (const std::string& text : forms) {
     SCOPED_TRACE(text);
     const auto structures = read_structures(Scratch().file("POSCAR", text));
     ASSERT_EQ(structures.size(), 1U);

@@ -110,7 +110,7 @@ TEST(Search, ThreadsAndStopsOnTheWayChangeNothing) {
 TEST(Search, ASaddlePointDoesNotPassForTheAnswer) {
   // Cubic MgSiO3 perovskite is stable in its own cell of five atoms, but its octahedra tilt in a doubled one.
   const Scratch scratch;
-  SearchSettings settings = settings_from(R"(formula = "MgSiO3"
+  const SearchSettings settings = settings_from(R"(formula = "MgSiO3"
 pressure = 100
 units = 1
 breed = false
@@ -121,7 +121,7 @@ kind = "pair"
 cutoff = 8
 charges = { Mg = 2, Si = 4, O = -2 }
 buckingham = { Mg-O = { A = 1428.5, rho = 0.2945 }, Si-O = { A = 1283.9, rho = 0.3205 }, O-O = { A = 22764, rho = 0.149 } })",
-                                          scratch);
+                                                scratch);
   std::ignore = scratch.file(
       "cubic.vasp", "t\n3.3\n1 0 0\n0 1 0\n0 0 1\nMg Si O\n1 1 3\nd\n0 0 0\n.5 .5 .5\n0 .5 .5\n.5 0 .5\n.5 .5 0\n");
   const SearchResult result = search(settings);

@@ -1,10 +1,10 @@
 #include "formats/cif_block.hpp"
 
 #include <algorithm>
-#include <gemmi/cif.hpp>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "formats/cif_syntax.hpp"
 
 namespace druse {
 namespace {
@@ -59,28 +59,17 @@ const std::vector<std::string>& CifBlock::column(Tags tags) const {
 std::string CifBlock::value(Tags tags) const { return column(tags).empty() ? "" : column(tags)[0]; }
 
 std::vector<CifBlock> parse_cif(std::string_view text, const std::string& file_name) {
-  const std::string tidy = from_first_block(text);
-  gemmi::cif::Document document;
+  std::vector<CifValues> parsed;
   try {
-    // Without gemmi's later checks, which refuse the repeated block names of joined files.
-    tao::pegtl::memory_input<> input(tidy, file_name);
-    gemmi::cif::parse_input(document, input);
+    parsed = parse_cif_syntax(from_first_block(text), file_name);
   } catch (const std::exception& error) {
     fail("not a valid CIF: {}; look at that line and column for a stray quote, or a loop with values missing",
          error.what());
   }
   std::vector<CifBlock> blocks;
-  for (const gemmi::cif::Block& source : document.blocks) {
-    CifBlock& block = blocks.emplace_back(CifBlock{source.name, {}});
-    const auto add = [&](const std::string& tag, const std::string& raw) {
-      block.columns[plain_tag(tag)].emplace_back(trimmed(gemmi::cif::as_string(raw)));
-    };
-    for (const gemmi::cif::Item& item : source.items) {
-      if (item.type == gemmi::cif::ItemType::Pair) add(item.pair[0], item.pair[1]);
-      if (item.type != gemmi::cif::ItemType::Loop) continue;
-      for (std::size_t i = 0; i < item.loop.values.size(); ++i)
-        add(item.loop.tags[i % item.loop.width()], item.loop.values[i]);
-    }
+  for (const CifValues& values : parsed) {
+    CifBlock& block = blocks.emplace_back(CifBlock{values.name, {}});
+    for (const auto& [tag, value] : values.tagged) block.columns[plain_tag(tag)].emplace_back(trimmed(value));
   }
   return blocks;
 }

@@ -140,7 +140,7 @@ Structure read_frame(LineReader& lines) {
     structure.lattice.col(i) = vector_at(split(lines.line("")), 1, "a cell vector", lines);
   }
   if (std::ranges::any_of(split(header["pbc"], list_separators), is_false)) {
-    at_header.fail("pbc is \"{}\", but Druse's cells are periodic along all axes; set pbc=\"T T T\" to accept that",
+    at_header.fail(R"(pbc is "{}", but Druse's cells are periodic along all axes; set pbc="T T T" to accept that)",
                    excerpt(header["pbc"]));
   }
   const Mat3 inverse = structure.lattice.inverse();

@@ -64,7 +64,7 @@ class PoscarReader {
     return leading_numbers(ahead.peek()) == 1 || (leading_numbers(first) == 1 && leading_numbers(ahead.peek()) == 3);
   }
 
-  Vec3 vector_in(const Words& values, std::string_view what) const {
+  [[nodiscard]] Vec3 vector_in(const Words& values, std::string_view what) const {
     if (values.size() < 3) lines_.fail("expected three numbers for {}", what);
     return Vec3{lines_.number(values[0], what), lines_.number(values[1], what), lines_.number(values[2], what)};
   }
@@ -133,7 +133,7 @@ class PoscarReader {
     lines_.fail("expected 'Direct' or 'Cartesian' before the coordinates");
   }
 
-  bool is_pinned(std::string_view flag) const {
+  [[nodiscard]] bool is_pinned(std::string_view flag) const {
     const char letter = first_letter(flag.substr(flag.starts_with('.') ? 1 : 0));
     if (letter != 't' && letter != 'f')
       lines_.fail("expected T or F for selective dynamics, found '{}'", excerpt(flag));

@@ -116,7 +116,7 @@ class ResReader {
     return completed_group(generators);
   }
 
-  Structure finish() const {
+  [[nodiscard]] Structure finish() const {
     if (!lattice_) lines_.fail("the structure has no CELL line");
     if (sites_.empty()) lines_.fail("the structure has no SFAC line followed by atoms");
     try {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "crystal/atom_sizes.hpp"
 #include "crystal/lattice.hpp"
@@ -64,7 +65,8 @@ Candidate in_random_subgroup(Structure structure, Random& random) {
   const auto operations = FoundSymmetry(structure, usual_symmetry_tolerance).operations();
   std::vector<Operation> generators;
   std::vector<Operation> subgroup(1);
-  for (int wanted = 1 + random.below(3), attempt = 0; std::ssize(generators) < wanted && attempt < 8; ++attempt) {
+  const int wanted = 1 + random.below(3);
+  for (int attempt = 0; std::ssize(generators) < wanted && attempt < 8; ++attempt) {
     generators.push_back(random.pick(operations));
     // A pure translation would only give a smaller cell, which has a population of its own.
     const auto is_translation = [](const Operation& operation) { return operation.rotation.isIdentity(); };
@@ -84,7 +86,7 @@ void rattle(Candidate& candidate, double amplitude, double strain, Random& rando
   const Coordinates coordinates(structure, candidate.symmetry, false);
   Eigen::VectorXd x(coordinates.size());
   for (int i = 0; i < x.size(); ++i)
-    x[i] = random.normal() * (i < coordinates.atom_coordinates() ? amplitude / std::sqrt(3.0) : strain);
+    x[i] = random.normal() * (i < coordinates.atom_coordinates() ? amplitude / std::numbers::sqrt3 : strain);
   if (const double largest = coordinates.extent_of(x).cell; largest > 0.45)
     x.tail(coordinates.strains().size()) *= 0.45 / largest;
   const double volume = structure.volume_per_atom();

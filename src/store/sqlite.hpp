@@ -36,7 +36,7 @@ class Statement {
   template <class... Values>
   Statement& with(const Values&... values) {
     restart();
-    int index = 0;
+    int index = 0;  // NOLINT(misc-const-correctness): unless there are no values
     (bind(++index, values), ...);
     return *this;
   }

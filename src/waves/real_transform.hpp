@@ -19,9 +19,6 @@ class RealTransform {
  public:
   /// Each row gets at least `spare` more numbers than it has points.
   RealTransform(const IntVec3& size, int spare);
-  RealTransform(const RealTransform& other) : RealTransform(other.size_, other.row_length_ - other.size_.z()) {}
-  RealTransform& operator=(const RealTransform&) = delete;
-  ~RealTransform() = default;
 
   [[nodiscard]] const IntVec3& size() const { return size_; }
   [[nodiscard]] int row_length() const { return row_length_; }

@@ -245,8 +245,8 @@ void EwaldSum::add(const Structure& structure, const Symmetry* symmetry, std::sp
   // The wave vectors are kept while the cell changes little, which makes the energy smooth in the strain.
   const bool is_known = problem_.largest_k == largest_k;
   const Stretch stretch = is_known ? stretch_between(inverse_chosen_lattice_, structure.lattice) : Stretch{};
-  if (!(stretch.least > 0.95 && stretch.most < (single_precision ? 1.05 : 1.01)))
-    choose_wave_vectors(structure.lattice, largest_k);
+  const bool still_serves = stretch.least > 0.95 && stretch.most < (single_precision ? 1.05 : 1.01);
+  if (!still_serves) choose_wave_vectors(structure.lattice, largest_k);
   problem_.lattice = structure.lattice * change_;
   problem_.alpha = alpha;
   problem_.charges = charges;

@@ -168,11 +168,12 @@ void MeshEwald::choose_mesh(const Mat3& lattice, double spacing) {
   spacing_ = spacing;
   change_ = reducing_change(lattice);
   inverse_chosen_lattice_ = lattice.inverse();
-  const Vec3 wanted = ((lattice * change_).colwise().norm() / (2 * spacing)).array().ceil().max(MeshWindow::width / 2);
+  const Vec3 wanted =
+      ((lattice * change_).colwise().norm() / (2 * spacing)).array().ceil().max(MeshWindow::width / 2.0);
   if (wanted.prod() > 1e8) fail("the cell is too large for the Coulomb sum's mesh");
   const IntVec3 size = 2 * wanted.cast<int>().unaryExpr(&smooth_size);
   if (mesh_ && mesh_->size() == size) return;
-  mesh_.emplace(size, widest_vector);
+  mesh_ = std::make_unique<RealTransform>(size, widest_vector);
   for (int axis = 0; axis < 3; ++axis) {
     // The highest frequency has no sign, and is left out.
     auto& corrections = problem_.window_corrections[axis];
@@ -187,17 +188,17 @@ void MeshEwald::choose_mesh(const Mat3& lattice, double spacing) {
 void MeshEwald::add(const Structure& structure, std::span<const double> charges, double alpha, double spacing,
                     ForceSums& sums) {
   const Stretch stretch = spacing == spacing_ ? stretch_between(inverse_chosen_lattice_, structure.lattice) : Stretch{};
-  if (!(stretch.least > 0.9 && stretch.most < 1.02)) choose_mesh(structure.lattice, spacing);
-  RealTransform& mesh = mesh_.value();
+  const bool still_serves = stretch.least > 0.9 && stretch.most < 1.02;
+  if (!still_serves) choose_mesh(structure.lattice, spacing);
   problem_.lattice = structure.lattice * change_;
   problem_.alpha = alpha;
   problem_.charges = charges;
   problem_.on_mesh.clear();
   const Mat3 to_reduced = change_.inverse();
-  const Vec3 steps = mesh.size().cast<double>() * (1 - 1e-15);
+  const Vec3 steps = mesh_->size().cast<double>() * (1 - 1e-15);
   for (const Vec3& position : structure.fractional)
     problem_.on_mesh.emplace_back(wrapped(to_reduced * position).cwiseProduct(steps));
-  HWY_DYNAMIC_DISPATCH(mesh_ewald)(problem_, mesh, sums);
+  HWY_DYNAMIC_DISPATCH(mesh_ewald)(problem_, *mesh_, sums);
 }
 
 }  // namespace druse

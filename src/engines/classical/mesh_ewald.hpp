@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <span>
 
 #include "crystal/structure.hpp"
@@ -31,7 +31,7 @@ class MeshEwald {
   void choose_mesh(const Mat3& lattice, double spacing);
 
   Problem problem_{};
-  std::optional<RealTransform> mesh_;
+  std::unique_ptr<RealTransform> mesh_;
   double spacing_ = 0;
   Mat3 change_;
   Mat3 inverse_chosen_lattice_;

@@ -64,9 +64,10 @@ void PairEngine::add_terms(const Structure& structure, const Request& request, F
   const int centres =
       request.symmetry != nullptr ? static_cast<int>(request.symmetry->orbits().size()) : structure.size();
   const double volume = structure.volume();
-  if (split_ == nullptr || split_->is_rough != is_rough ||
-      split_atoms_and_centres_ != std::pair(structure.size(), centres) ||
-      !(volume > split_volume_ / 2 && volume < 2 * split_volume_)) {
+  const bool still_serves = split_ != nullptr && split_->is_rough == is_rough &&
+                            split_atoms_and_centres_ == std::pair(structure.size(), centres) &&
+                            volume > split_volume_ / 2 && volume < 2 * split_volume_;
+  if (!still_serves) {
     if (!structure.is_finite() || !(volume > 0)) fail("the structure is not a valid crystal");
     choose_split(structure, centres, is_rough);
   }

@@ -21,7 +21,7 @@ std::optional<std::string> reason_to_stop(const Problem& problem, const Planner&
   if (settings.time || settings.max_relaxations > 0) return std::nullopt;
 
   // Small cells are found again and again long before large ones have had their chance, so repeats alone do not do.
-  constexpr int candidates_for_each_atom = 300;
+  constexpr int candidates_for_each_atom = 600;
   const std::int64_t largest = static_cast<std::int64_t>(problem.sizes.back()) * problem.workshop.unit.atoms();
   const bool covers_groups = settings.shares[0] > 0 || !settings.breed;
   if (covers_groups && !covered_at) return std::nullopt;

@@ -1,8 +1,8 @@
 # The compiler and libraries from conda-forge, for machines where apt cannot be used. ./druse installs them by itself.
 channels: [conda-forge, nodefaults]
 dependencies:
-  - gcc=13
-  - gxx=13
+  - gcc=14
+  - gxx=14
   - cmake
   - ninja
   - pkg-config

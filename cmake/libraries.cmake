@@ -11,7 +11,11 @@ pkg_check_modules(eigen REQUIRED IMPORTED_TARGET eigen3)
 pkg_check_modules(fftw REQUIRED IMPORTED_TARGET fftw3)
 pkg_check_modules(spglib REQUIRED IMPORTED_TARGET spglib)
 
-# Debian ships gemmi as headers alone, with no CMake package.
+# Debian ships gemmi as headers alone, with no CMake package. Later versions have a library too.
 find_path(GEMMI_INCLUDE_DIR gemmi/cif.hpp REQUIRED)
 add_library(gemmi INTERFACE)
 target_include_directories(gemmi SYSTEM INTERFACE ${GEMMI_INCLUDE_DIR})
+find_library(GEMMI_LIBRARY gemmi_cpp)
+if(GEMMI_LIBRARY)
+  target_link_libraries(gemmi INTERFACE ${GEMMI_LIBRARY})
+endif()

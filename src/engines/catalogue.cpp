@@ -1,5 +1,7 @@
 #include "engines/catalogue.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cstdlib>
 

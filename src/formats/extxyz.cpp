@@ -1,4 +1,6 @@
 // Extended XYZ, as libAtoms specifies it and ASE writes it.
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <map>
 

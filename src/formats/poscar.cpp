@@ -1,4 +1,6 @@
 // VASP's POSCAR and CONTCAR, several of them joined as USPEX writes them, and XDATCAR.
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cctype>
 #include <cmath>

@@ -1,4 +1,6 @@
 // SHELX's .res, as AIRSS uses it: many structures may follow one another in a file.
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>

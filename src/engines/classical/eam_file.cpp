@@ -1,4 +1,6 @@
 // DYNAMO's three layouts of embedded-atom tables, as LAMMPS's pair styles eam, eam/alloy and eam/fs read them.
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 

@@ -1,5 +1,7 @@
 #include "engines/classical/potential_files.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>

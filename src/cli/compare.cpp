@@ -33,7 +33,7 @@ class CompareCommand final : public FileCommand {
     const double apart = distance(Fingerprint::of(first), Fingerprint::of(second));
     // One defect in a large cell hardly changes the fingerprint, but it does change the smallest cell.
     const auto smallest_cell = [](const Structure& structure) {
-      return FoundSymmetry(structure, 0.1 * structure.mean_spacing()).primitive().size();
+      return primitive_cell(structure, 0.1 * structure.mean_spacing()).size();
     };
     const bool is_same = apart < tolerance_ && smallest_cell(first) == smallest_cell(second);
     const double ratio = second.volume_per_atom() / first.volume_per_atom();

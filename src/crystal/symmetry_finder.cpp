@@ -33,15 +33,18 @@ class Matcher {
     const Vec3 turned = turn * structure_.fractional[anchors_[0]];
     for (std::size_t i = rotation.isIdentity() ? 1 : 0; i < anchors_.size(); ++i) {
       const Vec3 translation = structure_.fractional[anchors_[i]] - turned;
-      // In a nearly perfect crystal, the atom that would land on the last mismatch is the one to try first.
-      const int suspect = mismatch_ ? sites_.find(turn_back * (*mismatch_ - translation)) : -1;
-      if (suspect >= 0 && !maps(suspect, turn, translation)) continue;
+      // In a nearly perfect crystal, the atoms that spoiled earlier tries are the ones to try first: those that are
+      // out of place, and the one that would land on the last gap.
+      const int suspect = gap_ ? sites_.find(turn_back * (*gap_ - translation)) : -1;
+      const auto fails = [&](int atom) { return !maps(atom, turn, translation); };
+      if ((suspect >= 0 && fails(suspect)) || std::ranges::any_of(outliers_, fails)) continue;
       total_miss_.setZero();
       int atom = structure_.size() - 1;
       while (atom >= 0 && maps(atom, turn, translation)) --atom;
       if (atom < 0) return Operation{rotation, translation + total_miss_ / structure_.size()};
-      mismatch_ = structure_.size() - atom > 8 ? std::optional<Vec3>(turn * structure_.fractional[atom] + translation)
-                                               : std::nullopt;
+      if (structure_.size() - atom < 8) continue;
+      gap_ = turn * structure_.fractional[atom] + translation;
+      outliers_.push_back(atom);
     }
     return std::nullopt;
   }
@@ -62,7 +65,8 @@ class Matcher {
   SiteIndex sites_;
   std::vector<int> anchors_;
   std::vector<int> image_;
-  std::optional<Vec3> mismatch_;
+  std::optional<Vec3> gap_;
+  std::vector<int> outliers_;
   Vec3 total_miss_;
 };
 
@@ -173,12 +177,16 @@ bool is_closed(const std::vector<Operation>& operations, const Mat3& lattice, do
 
 }  // namespace
 
-FoundSymmetry::FoundSymmetry(const Structure& structure, double tolerance)
-    : given_lattice_(structure.lattice), tolerance_(tolerance) {
+Structure primitive_cell(const Structure& structure, double tolerance) {
   if (!structure.is_finite() || !(structure.volume() > 0)) fail("no space group: the structure is not a valid crystal");
-  primitive_ = in_reduced_cell(structure);
-  while (fold(primitive_, tolerance)) {
+  Structure cell = in_reduced_cell(structure);
+  while (fold(cell, tolerance)) {
   }
+  return cell;
+}
+
+FoundSymmetry::FoundSymmetry(const Structure& structure, double tolerance)
+    : given_lattice_(structure.lattice), tolerance_(tolerance), primitive_(primitive_cell(structure, tolerance)) {
   // At the edge of the tolerance the operations found need not form a group; a tighter one then settles it.
   for (double within = tolerance; space_group_ == 0; within *= 0.7) {
     Matcher matcher(primitive_, within);

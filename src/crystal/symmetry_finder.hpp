@@ -9,6 +9,9 @@ namespace druse {
 /// The tolerance, in Å, at which space groups are reported.
 inline constexpr double usual_symmetry_tolerance = 0.01;
 
+/// The smallest cell, reduced, in the frame of the structure, with equivalent atoms averaged.
+Structure primitive_cell(const Structure& structure, double tolerance);
+
 /// The symmetry that a structure has to within a distance. The work is linear in the number of atoms.
 class FoundSymmetry {
  public:
@@ -16,7 +19,6 @@ class FoundSymmetry {
 
   [[nodiscard]] int space_group() const { return space_group_; }
 
-  /// The smallest cell, reduced, in the frame of the structure, with equivalent atoms averaged.
   [[nodiscard]] const Structure& primitive() const { return primitive_; }
   [[nodiscard]] const std::vector<Operation>& primitive_operations() const { return operations_; }
 

@@ -18,7 +18,6 @@ class LineReader {
   /// Whether only blank lines are left.
   [[nodiscard]] bool at_end() const { return rest_.find_first_not_of(" \t\n") == std::string_view::npos; }
   [[nodiscard]] std::string_view peek() const { return rest_.substr(0, rest_.find('\n')); }
-  [[nodiscard]] std::string_view file_name() const { return file_name_; }
 
   /// `expected` says what the line should hold, for the error if the file has ended.
   std::string_view line(std::string_view expected);

@@ -12,8 +12,12 @@ dependencies:
   - fmt
   - gemmi
   - libhwy
+  - liblapacke
   - libsqlite
+  - libxc-c=*=cpu*
   - nlohmann_json
+  - openblas=*=pthreads*
+  - pugixml
   - spglib
   - tomlplusplus
   - gtest

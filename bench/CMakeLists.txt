@@ -1,3 +1,7 @@
 add_executable(druse_evaluation_timer evaluation_timer.cpp)
 target_link_libraries(druse_evaluation_timer PRIVATE druse_api)
 target_precompile_headers(druse_evaluation_timer REUSE_FROM druse_headers)
+
+add_executable(druse_transform_timer transform_timer.cpp)
+target_link_libraries(druse_transform_timer PRIVATE druse_waves PkgConfig::fftw)
+target_precompile_headers(druse_transform_timer REUSE_FROM druse_headers)

@@ -1,7 +1,7 @@
 #include <atomic>
 
+#include "base/team.hpp"
 #include "base/text.hpp"
-#include "base/threads.hpp"
 #include "support.hpp"
 
 namespace druse::test {
@@ -73,10 +73,11 @@ TEST(Settings, ComeFromFilesAndFlags) {
 
 TEST(Threads, RunEachIndexOnceAndReportTheFirstFailure) {
   std::atomic<int> total = 0;
-  parallel_for(1000, 3, [&](int index) { total += index; });
+  Team team(3);
+  team.for_each(10, [&](int outer) { team.for_each(100, [&](int inner) { total += 100 * outer + inner; }); });
   EXPECT_EQ(total, 499500);
-  EXPECT_EQ(error_of([] {
-              parallel_for(100, 3, [](int index) {
+  EXPECT_EQ(error_of([&] {
+              team.for_each(100, [](int index) {
                 if (index >= 7) fail("{}", index);
               });
             }),

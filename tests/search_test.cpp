@@ -201,7 +201,7 @@ TEST(Search, AFaultCostsOneCandidate) {
           .problem;
   problem.workshop.stages = {std::make_shared<FaultyEngine>()};
   const auto store = create_store(scratch / "");
-  const auto executor = make_thread_executor(2, [&] { return problem.workshop.make_worker(); });
+  const auto executor = make_thread_executor(2, [&] { return problem.workshop.make_worker(2); });
   Unobserved observer;
   Search(problem, *store, *executor, observer, never).run(std::vector{1});
   EXPECT_NEAR(store->ranking(1, 1).at(0).enthalpy, -3.54, 1e-4);
@@ -234,7 +234,7 @@ TEST(Ranking, TheLowerDuplicateStaysAndTheSizeIsBounded) {
                          record(3, -1.0005, repeated(rutile(), 2, 1, 1)),
                          record(4, -1.0005, jiggled(rutile(), 0.4, random)),
                          record(5, -2, jiggled(rutile(), 0.4, random))};
-  Ranking ranking(2, Fingerprint::usual_tolerance);
+  Ranking ranking(2, {});
   std::vector<Demotion> demotions;
   for (Record& each : records) ranking.admit(each, demotions);
   EXPECT_EQ(records[1].duplicate_of, 1);

@@ -1,5 +1,6 @@
 #include "api/one_structure.hpp"
 
+#include "base/threads.hpp"
 #include "base/units.hpp"
 #include "crystal/lattice.hpp"
 #include "crystal/space_group.hpp"
@@ -54,18 +55,27 @@ Document describe(const Structure& structure, double symmetry_tolerance) {
 Document describe(const Evaluation& evaluation) {
   Document forces = Document::array();
   for (const Vec3& force : evaluation.forces) forces.push_back(numbers_of(force));
-  return {{"energy_ev", evaluation.energy},
-          {"forces_ev_per_a", std::move(forces)},
-          {"stress_gpa", columns_of(evaluation.stress / units::gpa)}};
+  Document description = evaluation.details;
+  description.update({{"energy_ev", evaluation.energy},
+                      {"forces_ev_per_a", std::move(forces)},
+                      {"stress_gpa", columns_of(evaluation.stress / units::gpa)}});
+  return description;
 }
 
 void declare_engine(Settings& settings, Table& engine) {
   settings.add("engine", &engine,
-               "A potential file, or a TOML file with an `[engine]` table. Of several stages, the last is used.");
+               "`dft`, `dft:coarse`, `dft:medium`, a potential file, or a TOML file with an `[engine]` table. Of "
+               "several stages, the last is used.");
 }
 
-std::unique_ptr<Engine> engine_for(const Table& setting, const Structure& structure) {
-  return load_engines(setting, structure.composition()).back().prototype->clone();
+Host host_with(int threads, Progress& progress) {
+  return {thread_count(threads), 1, [&progress](std::string_view status) { progress.show(status); }};
+}
+
+std::unique_ptr<Engine> engine_for(const Table& setting, const Structure& structure, const Host& host) {
+  auto engine = load_last_engine(setting, structure.composition()).prototype->clone();
+  engine->attach(host);
+  return engine;
 }
 
 void RelaxSettings::declare(Settings& settings) {
@@ -76,11 +86,12 @@ void RelaxSettings::declare(Settings& settings) {
   convergence.declare(settings);
 }
 
-Relaxed relax_structure(const Structure& structure, const RelaxSettings& settings) {
-  const auto engine = engine_for(settings.engine, structure);
+Relaxed relax_structure(const Structure& structure, const RelaxSettings& settings, const Host& host) {
+  const auto engine = engine_for(settings.engine, structure, host);
   Candidate start = without_symmetry(structure);
   if (settings.symmetry && structure.pinned.empty()) {
-    Candidate symmetric = with_own_symmetry(structure, 1e-3);
+    Candidate symmetric = with_own_symmetry(engine->as_distinguished(structure), 1e-3);
+    symmetric.structure.elements = structure.elements;
     // A fixed cell stays exactly as given, even if that is only nearly symmetric.
     if (!settings.fixed_cell || symmetric.structure.lattice.isApprox(structure.lattice, 1e-9))
       start = std::move(symmetric);
@@ -88,7 +99,8 @@ Relaxed relax_structure(const Structure& structure, const RelaxSettings& setting
   Relaxed relaxed = relax(*engine, start.structure, start.symmetry,
                           {.pressure = settings.pressure * units::gpa,
                            .is_cell_fixed = settings.fixed_cell,
-                           .convergence = settings.convergence});
+                           .convergence = settings.convergence,
+                           .report = host.report});
   if (relaxed.outcome == Outcome::broke_down) fail("the relaxation broke down: {}", relaxed.cause);
   return relaxed;
 }

@@ -2,6 +2,7 @@
 
 #include "engines/catalogue.hpp"
 #include "motion/relax.hpp"
+#include "report/progress.hpp"
 
 // What can be done with one structure: describe it, evaluate it, relax it.
 namespace druse {
@@ -24,8 +25,11 @@ Document describe(const Evaluation& evaluation);
 
 void declare_engine(Settings& settings, Table& engine);
 
+/// So many threads (0 for all), and reports to the screen.
+Host host_with(int threads, Progress& progress);
+
 /// Of several stages, the last.
-std::unique_ptr<Engine> engine_for(const Table& setting, const Structure& structure);
+std::unique_ptr<Engine> engine_for(const Table& setting, const Structure& structure, const Host& host = {});
 
 struct RelaxSettings {
   Table engine;
@@ -38,6 +42,6 @@ struct RelaxSettings {
 };
 
 /// Throws if the model breaks down.
-Relaxed relax_structure(const Structure& structure, const RelaxSettings& settings);
+Relaxed relax_structure(const Structure& structure, const RelaxSettings& settings, const Host& host = {});
 
 }  // namespace druse

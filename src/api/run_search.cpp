@@ -96,7 +96,7 @@ SearchResult run_search(const SearchSettings& settings, Progress& progress, cons
                    ? fmt::format("Resuming {}, which holds {} structures.", prepared.folder.string(), store->last_id())
                    : fmt::format("Results go to {}.", prepared.folder.string()));
 
-  const auto executor = make_thread_executor(threads, [&] { return problem.workshop.make_worker(); });
+  const auto executor = make_thread_executor(threads, [&] { return problem.workshop.make_worker(threads); });
   RunFiles files(prepared, progress);
   Search search(problem, *store, *executor, files, is_interrupted);
   std::string reason = search.run(prepared.keeps);
@@ -111,15 +111,17 @@ SearchResult run_search(const SearchSettings& settings, Progress& progress, cons
   }
   files.write_best(ledger.ranking(last_stage));
   const int best_units = ledger.ranking(last_stage).first(1)[0]->structure.composition().formula_units();
-  return {prepared.folder,
-          RankingSelection{ranked_files, last_stage}.read(*store),
-          ledger.records(),
-          ledger.evaluations(),
-          ledger.failures(),
-          clock.seconds(),
-          std::move(reason),
-          problem.sizes,
-          best_units >= problem.sizes.back()};
+  std::int64_t evaluations = 0;
+  std::int64_t dear_evaluations = 0;
+  for (int stage = 1; stage <= last_stage; ++stage) {
+    evaluations += ledger.evaluations(stage);
+    if (!problem.workshop.stages[stage - 1]->is_cheap()) dear_evaluations += ledger.evaluations(stage);
+  }
+  return {prepared.folder,  RankingSelection{ranked_files, last_stage}.read(*store),
+          ledger.records(), evaluations,
+          dear_evaluations, ledger.failures(),
+          clock.seconds(),  std::move(reason),
+          problem.sizes,    best_units >= problem.sizes.back()};
 }
 
 }  // namespace druse

@@ -15,6 +15,7 @@ struct SearchResult {
   std::vector<RankedStructure> ranking;  ///< the best few; never empty
   std::int64_t relaxations;
   std::int64_t evaluations;
+  std::int64_t dear_evaluations;  ///< those of them that were not by a cheap engine
   std::int64_t failures;
   double seconds;
   std::string stopped_because;

@@ -19,14 +19,25 @@ struct Unit {
   double size;
 };
 
-constexpr std::array known_units = {Unit{Quantity::length, "A", 1},        Unit{Quantity::length, "Å", 1},
-                                    Unit{Quantity::length, "nm", 10},      Unit{Quantity::length, "bohr", units::bohr},
-                                    Unit{Quantity::pressure, "GPa", 1},    Unit{Quantity::pressure, "TPa", 1e3},
-                                    Unit{Quantity::pressure, "MPa", 1e-3}, Unit{Quantity::pressure, "kbar", 0.1},
-                                    Unit{Quantity::pressure, "bar", 1e-4}, Unit{Quantity::pressure, "atm", 1.01325e-4},
-                                    Unit{Quantity::time, "s", 1},          Unit{Quantity::time, "m", 60},
-                                    Unit{Quantity::time, "min", 60},       Unit{Quantity::time, "h", 3600},
-                                    Unit{Quantity::time, "d", 86400}};
+constexpr std::array known_units = {Unit{Quantity::length, "A", 1},
+                                    Unit{Quantity::length, "Å", 1},
+                                    Unit{Quantity::length, "nm", 10},
+                                    Unit{Quantity::length, "bohr", units::bohr},
+                                    Unit{Quantity::pressure, "GPa", 1},
+                                    Unit{Quantity::pressure, "TPa", 1e3},
+                                    Unit{Quantity::pressure, "MPa", 1e-3},
+                                    Unit{Quantity::pressure, "kbar", 0.1},
+                                    Unit{Quantity::pressure, "bar", 1e-4},
+                                    Unit{Quantity::pressure, "atm", 1.01325e-4},
+                                    Unit{Quantity::time, "s", 1},
+                                    Unit{Quantity::time, "m", 60},
+                                    Unit{Quantity::time, "min", 60},
+                                    Unit{Quantity::time, "h", 3600},
+                                    Unit{Quantity::time, "d", 86400},
+                                    Unit{Quantity::energy, "eV", 1},
+                                    Unit{Quantity::energy, "meV", 1e-3},
+                                    Unit{Quantity::energy, "Ry", units::hartree / 2},
+                                    Unit{Quantity::energy, "Ha", units::hartree}};
 
 /// Writes a value into the variable of a setting, by the variable's type.
 struct Assigner {

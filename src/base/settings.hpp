@@ -13,9 +13,9 @@
 namespace druse {
 
 /// What a number measures, which decides the units that it may be written with ("10 kbar", "2h").
-enum class Quantity : std::uint8_t { plain, length, pressure, time };
+enum class Quantity : std::uint8_t { plain, length, pressure, time, energy };
 
-/// A number with an optional unit, in Å, GPa or seconds.
+/// A number with an optional unit, in Å, GPa, seconds or eV.
 double read_quantity(const Table& value, Quantity quantity);
 
 /// One setting, bound to the variable that holds it. The variable's first value is the default. The TOML key, the

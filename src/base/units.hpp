@@ -5,6 +5,7 @@ namespace druse::units {
 
 inline constexpr double gpa = 1 / 160.2176634;
 inline constexpr double bohr = 0.529177210903;
+inline constexpr double hartree = 27.211386245988;
 inline constexpr double kcal_per_mol = 0.0433641042;
 inline constexpr double degree = 0.017453292519943295;
 inline constexpr double coulomb = 14.3996454784;     ///< e^2 / (4 pi eps0), in eV Å

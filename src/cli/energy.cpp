@@ -25,7 +25,8 @@ class EnergyCommand final : public FileCommand {
 
   Output run() override {
     const Structure structure = frame_.read(path());
-    const auto engine = engine_for(engine_, structure);
+    Progress progress(stderr);
+    const auto engine = engine_for(engine_, structure, host_with(threads_, progress));
     const Stopwatch clock;
     const Evaluation& evaluation = engine->evaluate(structure, {});
     const double seconds = clock.seconds();

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/clock.hpp"
+#include "base/team.hpp"
 #include "base/threads.hpp"
 #include "cli/command.hpp"
 #include "formats/structure_file.hpp"
@@ -35,10 +36,11 @@ class GenerateCommand final : public Command {
     const Format format = format_of(out_);
     OutputFile file(out_);
     std::set<int> groups;
+    Team team(thread_count(generate_.threads));
     constexpr int batch_size = 2048;
     for (int first = 0; first < generate_.count; first += batch_size) {
       std::vector<std::pair<int, std::string>> batch(std::min(batch_size, generate_.count - first));
-      parallel_for(static_cast<int>(batch.size()), thread_count(generate_.threads), [&](int i) {
+      team.for_each(static_cast<int>(batch.size()), [&](int i) {
         const auto [structure, group] = source.make(first + i);
         const std::string name = fmt::format("{}-{}-{}", structure.composition().formula(), group, first + i + 1);
         batch[i] = {group, format_structure(format, structure, {.name = name, .symmetry_tolerance = 1e-5})};

@@ -3,6 +3,7 @@
 #include <iostream>
 #include <map>
 
+#include "base/memory.hpp"
 #include "base/simd.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
@@ -116,6 +117,7 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // a file-size limit then fails a write, as a full disk does
+  druse::keep_freed_memory();
   try {
     return druse::cli::run(argc, argv);
   } catch (const std::bad_alloc&) {

@@ -1,5 +1,3 @@
-#include <iostream>
-
 #include "api/one_structure.hpp"
 #include "base/clock.hpp"
 #include "base/units.hpp"
@@ -33,7 +31,8 @@ class RelaxCommand final : public FileCommand {
     std::optional<OutputFile> file;
     if (!out_.empty()) file.emplace(out_);
     const Stopwatch clock;
-    const Relaxed relaxed = relax_structure(start, relax_);
+    Progress progress(stderr);
+    const Relaxed relaxed = relax_structure(start, relax_, host_with(threads_, progress));
     const double seconds = clock.seconds();
     const bool is_converged = relaxed.outcome == Outcome::converged;
     if (file) {
@@ -44,16 +43,17 @@ class RelaxCommand final : public FileCommand {
 
     Output output{druse::describe(relaxed.structure, usual_symmetry_tolerance), {}, is_converged ? 0 : 1};
     output.text = fmt::format(
-        "{} in {} evaluations at {} GPa.\n\n{}Enthalpy     {:.6f} eV, {:.6f} eV/atom\nEnergy       {:.6f} eV\n{}",
+        "{} in {} evaluations at {} GPa.\n\n{}Enthalpy     {:.6f} eV, {:.6f} eV/atom\nEnergy       {:.6f} eV\n{}{}",
         is_converged ? "Converged" : "NOT converged", relaxed.evaluations, relax_.pressure,
         structure_table(output.json), relaxed.enthalpy, relaxed.enthalpy_per_atom(), relaxed.evaluation.energy,
+        details_table(relaxed.evaluation, 13),
         file ? fmt::format("Written to   {}\n", out_.string()) : "Add --out FILE to keep the structure.\n");
     output.json.update(druse::describe(relaxed.evaluation));
     output.json.update({{"enthalpy_ev", relaxed.enthalpy},
                         {"converged", is_converged},
                         {"evaluations", relaxed.evaluations},
                         {"seconds", seconds}});
-    if (!is_converged) std::cerr << fmt::format("druse: {}: {}\n", path().string(), relaxed.cause);
+    if (!is_converged) progress.say(fmt::format("druse: {}: {}", path().string(), relaxed.cause));
     return output;
   }
 

@@ -59,6 +59,7 @@ class SearchCommand final : public Command {
                    {"units", result.sizes},
                    {"best_has_largest_size", result.best_has_largest_size},
                    {"folder", result.folder.string()}};
+    if (result.dear_evaluations > 0) output.json["dft_evaluations"] = result.dear_evaluations;
     output.json["best"]["file"] = file;
     output.json["best"]["times_found"] = result.ranking[0].times_found;
     output.text = fmt::format(

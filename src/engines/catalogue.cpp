@@ -9,18 +9,21 @@
 #include "crystal/element_table.hpp"
 #include "engines/classical/pair_settings.hpp"
 #include "engines/classical/potential_files.hpp"
+#include "engines/dft/dft_engine.hpp"
+#include "engines/dft/dft_settings.hpp"
 
 namespace druse {
 namespace {
 
-const std::vector<std::string> kinds = {"pair", "eam", "tersoff", "sw"};
+const std::vector<std::string> kinds = {"dft", "pair", "eam", "tersoff", "sw"};
 
 struct CommonSettings {
   std::string kind;
   int keep = 10;
 
   void declare(Settings& settings) {
-    settings.add("kind", &kind, "`pair`, `eam`, `tersoff` or `sw`. It may be left out where the file's name tells.");
+    settings.add("kind", &kind,
+                 "`dft`, `pair`, `eam`, `tersoff` or `sw`. It may be left out where the file's name tells.");
     settings.add("keep", &keep, "For a later stage of a search: how many of the best structures it is given.")
         .range(1, 2000);
   }
@@ -77,8 +80,8 @@ std::string kind_in_name(const Table& written) {
   }
   if (name.ends_with(".tersoff") || name.ends_with(".sw")) return name.substr(name.rfind('.') + 1);
   written.fail(
-      "'{}' is not a known kind of engine; give a .toml file with an [engine] table, or a potential file that "
-      "ends in .eam, .eam.alloy, .eam.fs, .tersoff or .sw",
+      "'{}' is not a known kind of engine; give dft, a .toml file with an [engine] table, or a potential file "
+      "that ends in .eam, .eam.alloy, .eam.fs, .tersoff or .sw",
       excerpt(written.text()));
 }
 
@@ -120,6 +123,14 @@ LoadedEngine load_table(const Table& table, const Composition& composition) {
     settings.assign(table);
     loaded.prototype = std::make_shared<PairEngine>(pair.model(composition.elements(), table));
     for (const Setting& setting : settings.all()) loaded.identity.emplace(setting.key, setting.value());
+  } else if (kind == "dft") {
+    DftSettings dft;
+    dft.declare(settings);
+    settings.assign(table);
+    for (const Setting& setting : settings.all()) loaded.identity.emplace(setting.key, setting.value());
+    loaded.prototype =
+        std::make_shared<DftEngine>(std::make_shared<Method>(dft.method_for(composition, table, loaded.identity)));
+    loaded.name = fmt::format("{} DFT", lowercase(dft.accuracy));
   } else {
     FileSettings files;
     files.declare(settings);
@@ -148,25 +159,58 @@ LoadedEngine load_one(const Table& item, const Composition& composition) {
   return item.value().is_string() ? load_potential(item, composition) : load_table(item, composition);
 }
 
+/// DFT stands for a stage at each accuracy, unless it is given one, or both of the things that they differ in.
+void add_stages(const Table& written, std::vector<Table>& stages) {
+  Table item = written;
+  if (item.value().is_string() && lowercase(before(item.text(), ":")) == "dft") {
+    item = item.holding({{"kind", "dft"}});
+    if (written.text().size() > 3) item = item.holding({{"kind", "dft"}, {"accuracy", written.text().substr(4)}});
+  }
+  const bool is_dft = item.value().is_object() && item.has("kind") && lowercase(item.at("kind").text()) == "dft";
+  if (!is_dft || item.has("accuracy") || (item.has("ecut") && (item.has("kpoints") || item.has("kspacing")))) {
+    stages.push_back(item);
+    return;
+  }
+  CommonSettings common;
+  Settings settings;
+  common.declare(settings);
+  settings.assign(item, item.keys());
+  constexpr std::array shares_kept = {1.0, 0.6, 0.3};
+  for (std::size_t level = 0; level < accuracy_names.size(); ++level) {
+    Document stage = item.value();
+    stage.update({{"accuracy", accuracy_names[level]}, {"keep", std::ceil(shares_kept[level] * common.keep - 1e-9)}});
+    stages.push_back(item.holding(stage));
+  }
+}
+
+std::vector<Table> stages_in(const Table& setting) {
+  if (setting.value().empty()) {
+    fail(
+        "no engine is named; add --engine with dft, a potential file such as Si.tersoff, or a TOML file with an "
+        "[engine] table");
+  }
+  std::vector<Table> stages;
+  for (const Table& item : setting.items()) {
+    if (item.value().is_string() && lowercase(item.text()).ends_with(".toml")) {
+      for (const Table& inner : Table::read_toml(item.path()).at("engine").items()) add_stages(inner, stages);
+    } else {
+      add_stages(item, stages);
+    }
+  }
+  if (stages.empty() || stages.size() > 16) setting.fail("expected from 1 to 16 engines");
+  return stages;
+}
+
 }  // namespace
 
 std::vector<LoadedEngine> load_engines(const Table& setting, const Composition& composition) {
-  if (setting.value().empty()) {
-    fail(
-        "no engine is named; add --engine with a potential file such as Si.tersoff, or a TOML file with an [engine] "
-        "table");
-  }
   std::vector<LoadedEngine> engines;
-  for (const Table& item : setting.items()) {
-    if (item.value().is_string() && lowercase(item.text()).ends_with(".toml")) {
-      for (const Table& inner : Table::read_toml(item.path()).at("engine").items())
-        engines.push_back(load_one(inner, composition));
-    } else {
-      engines.push_back(load_one(item, composition));
-    }
-  }
-  if (engines.empty() || engines.size() > 16) setting.fail("expected from 1 to 16 engines");
+  for (const Table& stage : stages_in(setting)) engines.push_back(load_one(stage, composition));
   return engines;
+}
+
+LoadedEngine load_last_engine(const Table& setting, const Composition& composition) {
+  return load_one(stages_in(setting).back(), composition);
 }
 
 void describe_engine_settings(const std::function<void(std::string_view, const Settings&)>& describe) {
@@ -176,6 +220,7 @@ void describe_engine_settings(const std::function<void(std::string_view, const S
     describe(heading, settings);
   };
   describe_keys("Every engine", CommonSettings());
+  describe_keys("Engines of kind `dft`", DftSettings());
   describe_keys("Engines of kind `eam`, `tersoff` and `sw`", FileSettings());
   describe_keys("Engines of kind `pair`", PairSettings());
 }

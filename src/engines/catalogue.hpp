@@ -17,9 +17,12 @@ struct LoadedEngine {
   int keep;  ///< as a later stage of a search: how many of the best structures it is given
 };
 
-/// The engines that a setting names, in order. Each item is an [engine] table, or the path of a potential file or of
-/// a TOML file that has such tables. Refuses engines that cannot treat the composition.
+/// The engines that a setting names, in order. Each item is an [engine] table, "dft", or the path of a potential
+/// file or of a TOML file that has such tables. Refuses engines that cannot treat the composition.
 std::vector<LoadedEngine> load_engines(const Table& setting, const Composition& composition);
+
+/// The last of them alone.
+LoadedEngine load_last_engine(const Table& setting, const Composition& composition);
 
 /// Calls describe(heading, settings) for the keys of each kind of [engine] table.
 void describe_engine_settings(const std::function<void(std::string_view, const Settings&)>& describe);

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string_view>
 #include <vector>
 
+#include "base/document.hpp"
 #include "crystal/symmetry.hpp"
 
 namespace druse {
@@ -26,6 +28,26 @@ struct Evaluation {
 
   /// Why the model means nothing for this structure, such as a collapsed potential; empty if it holds.
   std::string_view breakdown;
+
+  /// What else the engine has to tell, as `--json` prints it.
+  Document details;
+};
+
+/// How closely an engine's minima are worth finding. The defaults suit force fields.
+struct Resolution {
+  double force = 1e-3;     ///< eV/Å
+  double stress = 2e-3;    ///< GPa
+  double enthalpy = 1e-4;  ///< eV/atom: how far two relaxations to one structure may differ
+};
+
+/// What an engine may use of the program around it.
+struct Host {
+  int threads = 1;
+  int engines = 1;  ///< that share the memory
+
+  /// Is told how a long evaluation goes, every so often. It may throw to abandon the evaluation. A text that ends
+  /// its line is worth keeping on the screen.
+  std::function<void(std::string_view)> report;
 };
 
 /// Gives the energy, forces and stress of structures. An engine may keep state from one call to the next to go
@@ -40,10 +62,18 @@ class Engine {
   /// Forgets all earlier calls, so that results are the same to the last bit whatever came before.
   virtual void reset() = 0;
 
+  virtual void attach(const Host& /*host*/) {}
+
   [[nodiscard]] virtual std::unique_ptr<Engine> clone() const = 0;
 
   /// Whether thousands of evaluations of a doubled cell are affordable.
   [[nodiscard]] virtual bool is_cheap() const = 0;
+
+  [[nodiscard]] virtual Resolution resolution() const { return {}; }
+
+  /// The structure, with atoms that the engine treats differently, as by their moments, given different elements. No
+  /// symmetry may join those.
+  [[nodiscard]] virtual Structure as_distinguished(const Structure& structure) const { return structure; }
 
   /// Throws if the engine cannot treat cells of this composition.
   virtual void check(const Composition& composition) const = 0;

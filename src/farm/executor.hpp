@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "base/document.hpp"
@@ -21,8 +22,11 @@ struct TaskResult {
   Document output;
 };
 
+/// A long task calls this every so often. It throws if the result is no longer wanted.
+using Checkpoint = std::function<void()>;
+
 /// Does tasks, one at a time. It may keep engines from one to the next.
-using Worker = std::function<Document(const Task&)>;
+using Worker = std::function<Document(const Task&, const Checkpoint&)>;
 
 class Executor {
  public:
@@ -30,8 +34,9 @@ class Executor {
 
   virtual void submit(Task task) = 0;
 
-  /// Waits for any submitted task to finish. Throws what the worker threw.
-  virtual TaskResult next() = 0;
+  /// Waits for any submitted task to finish. Throws what the worker threw. While tasks take long, it asks `gives_up`
+  /// now and then; if that says yes, it cancels them all and returns nothing.
+  virtual std::optional<TaskResult> next(const std::function<bool()>& gives_up) = 0;
 
   /// Drops all tasks that have not been returned yet.
   virtual void cancel() = 0;

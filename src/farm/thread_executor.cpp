@@ -1,3 +1,4 @@
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <exception>
@@ -17,10 +18,14 @@ class ThreadExecutor final : public Executor {
       helpers_.emplace_back([this, worker = make_worker()](const std::stop_token& stop) {
         std::unique_lock lock(mutex_);
         while (task_submitted_.wait(lock, stop, [&] { return !waiting_.empty(); }) && !stop.stop_requested())
-          run_one(worker, lock);
+          run_one(worker, lock, [] { return false; });
       });
     }
   }
+
+  ~ThreadExecutor() override { ++cancellations_; }
+  ThreadExecutor(const ThreadExecutor&) = delete;
+  ThreadExecutor& operator=(const ThreadExecutor&) = delete;
 
   void submit(Task task) override {
     {
@@ -30,10 +35,15 @@ class ThreadExecutor final : public Executor {
     task_submitted_.notify_one();
   }
 
-  TaskResult next() override {
+  std::optional<TaskResult> next(const std::function<bool()>& gives_up) override {
     std::unique_lock lock(mutex_);
-    if (finished_.empty() && !waiting_.empty()) run_one(own_worker_, lock);
-    task_finished_.wait(lock, [&] { return !finished_.empty(); });
+    if (finished_.empty() && !waiting_.empty() && !run_one(own_worker_, lock, gives_up)) return drop_all();
+    while (!task_finished_.wait_for(lock, std::chrono::milliseconds(100), [&] { return !finished_.empty(); })) {
+      lock.unlock();
+      const bool is_given_up = gives_up();
+      lock.lock();
+      if (is_given_up) return drop_all();
+    }
     Finished finished = std::move(finished_.front());
     finished_.pop_front();
     if (finished.failure) std::rethrow_exception(finished.failure);
@@ -42,9 +52,7 @@ class ThreadExecutor final : public Executor {
 
   void cancel() override {
     const std::scoped_lock lock(mutex_);
-    waiting_.clear();
-    finished_.clear();
-    ++cancellations_;
+    drop_all();
   }
 
  private:
@@ -53,20 +61,36 @@ class ThreadExecutor final : public Executor {
     std::exception_ptr failure;
   };
 
-  void run_one(const Worker& worker, std::unique_lock<std::mutex>& lock) {
+  struct Abandoned {};
+
+  std::nullopt_t drop_all() {
+    waiting_.clear();
+    finished_.clear();
+    ++cancellations_;
+    return std::nullopt;
+  }
+
+  /// False if the task was abandoned.
+  bool run_one(const Worker& worker, std::unique_lock<std::mutex>& lock, const std::function<bool()>& gives_up) {
     const Task task = std::move(waiting_.front());
     waiting_.pop_front();
     const int cancellations = cancellations_;
     lock.unlock();
     Finished finished{{task.id, {}}, nullptr};
     try {
-      finished.result.output = worker(task);
+      finished.result.output = worker(task, [&] {
+        if (cancellations != cancellations_ || gives_up()) throw Abandoned();
+      });
+    } catch (const Abandoned&) {
+      lock.lock();
+      return false;
     } catch (...) {
       finished.failure = std::current_exception();
     }
     lock.lock();
     if (cancellations == cancellations_) finished_.push_back(std::move(finished));
     task_finished_.notify_one();
+    return true;
   }
 
   std::mutex mutex_;
@@ -74,7 +98,7 @@ class ThreadExecutor final : public Executor {
   std::condition_variable task_finished_;
   std::deque<Task> waiting_;
   std::deque<Finished> finished_;
-  int cancellations_ = 0;
+  std::atomic<int> cancellations_ = 0;
   Worker own_worker_;
   std::vector<std::jthread> helpers_;  // last, so that they stop before the rest goes away
 };

@@ -19,6 +19,7 @@ constexpr double rough_force = 0.03;  // eV/Å: where the rough phase ends
 constexpr double rough_stress = 0.3 * units::gpa;
 constexpr double optimism = 10;           // times the gain in sight, that a candidate is still credited with
 constexpr double negligible_step = 5e-4;  // in mean spacings
+constexpr double negligible_dear_step = 2e-3;
 constexpr int most_breakdowns = 6;
 constexpr double shortest_lattice_vector = 0.7;  // Å
 constexpr double largest_expansion = 50;
@@ -32,8 +33,14 @@ class Relaxation {
         // Factorising the model costs more than the steps it saves when it is large and the engine is cheap.
         model_(engine.is_cheap() ? 90 : 2000),
         lbfgs_(coordinates_.size(), engine.is_cheap() ? 20 : 60),
-        request_{&symmetry, options.is_nearly_relaxed ? 0 : rough_force},
+        is_cheap_(engine.is_cheap()),
+        wanted_{options.convergence.force_tolerance.value_or(engine.resolution().force),
+                options.convergence.stress_tolerance.value_or(engine.resolution().stress) * units::gpa},
+        most_evaluations_(options.convergence.max_evaluations),
+        is_rough_phase_(!options.is_nearly_relaxed),
+        request_{&symmetry, is_rough_phase_ ? rough_force : 0},
         largest_volume_(largest_expansion * structure.volume()) {
+    if (most_evaluations_ == 0) most_evaluations_ = is_cheap_ ? 3000 : 300;
     here_.structure = trial_.structure = structure;
     here_.x.setZero(coordinates_.size());
   }
@@ -62,7 +69,6 @@ class Relaxation {
   };
 
   [[nodiscard]] int atoms() const { return here_.structure.size(); }
-  [[nodiscard]] bool is_rough_phase() const { return request_.force_tolerance > 0; }
 
   /// False if the model has broken down there.
   bool evaluate(Point& point) {
@@ -79,17 +85,21 @@ class Relaxation {
 
   std::optional<Outcome> advance() {
     const auto residual = coordinates_.residual(here_.structure, here_.evaluation, options_.pressure);
-    const Convergence& wanted = options_.convergence;
-    if (is_rough_phase() && residual.atoms < rough_force && residual.cell < rough_stress) return end_rough_phase();
-    const double excess = is_rough_phase() ? 2
-                                           : std::max(residual.atoms / wanted.force_tolerance,
-                                                      residual.cell / (wanted.stress_tolerance * units::gpa));
-    const bool is_out_of_evaluations = evaluations_ >= wanted.max_evaluations;
-    if (excess < 1e-3 || (excess < 1 && is_out_of_evaluations)) return Outcome::converged;
+    if (is_rough_phase_ && residual.atoms < rough_force && residual.cell < rough_stress) return end_rough_phase();
+    const double excess = std::max(residual.atoms / wanted_.atoms, residual.cell / wanted_.cell);
+    if (options_.report && !is_cheap_) {
+      options_.report(fmt::format("Evaluation {}: enthalpy {:.5f} eV, force {:.3f} eV/Å, stress off by {:.2f} GPa\n",
+                                  evaluations_, here_.enthalpy, residual.atoms, residual.cell / units::gpa));
+    }
+    const bool is_within = excess < 1 && !(is_cheap_ && is_rough_phase_);
+    const bool is_out_of_evaluations = evaluations_ >= most_evaluations_;
+    if (is_within && (excess < 1e-3 || is_out_of_evaluations)) return conclude();
     if (is_out_of_evaluations) return Outcome::unconverged;
     if (!renew_model()) return Outcome::broke_down;
     lbfgs_.propose(here_.gradient, model_, step_);
-    if (excess < 1 && is_step_negligible()) return Outcome::converged;
+    if (is_within && is_step_negligible()) return conclude();
+    // A dear engine works only as hard as the forces that are left call for.
+    if (!is_cheap_) request_.force_tolerance = excess < 4 ? 0 : std::min(rough_force, 0.02 * excess * wanted_.atoms);
     if (is_hopeless()) return Outcome::abandoned;
     if (take_step()) return std::nullopt;
     if (breakdowns_ >= most_breakdowns) return Outcome::broke_down;
@@ -97,18 +107,26 @@ class Relaxation {
       lbfgs_.forget();
       return std::nullopt;
     }
-    if (is_rough_phase()) return end_rough_phase();
-    if (excess < 1) return Outcome::converged;
+    if (is_rough_phase_) return end_rough_phase();
+    if (is_within) return conclude();
     cause_ = "no step lowers the enthalpy any further; the potential may not be smooth";
     return Outcome::unconverged;
   }
 
   std::optional<Outcome> end_rough_phase() {
     if (here_.enthalpy / atoms() > options_.finish_below) return Outcome::rough;
+    is_rough_phase_ = false;
+    return is_cheap_ ? refine() : std::nullopt;
+  }
+
+  std::optional<Outcome> refine() {
     request_.force_tolerance = 0;
     if (here_.evaluation.is_rough && !evaluate(here_)) return Outcome::broke_down;
     return std::nullopt;
   }
+
+  /// Only an evaluation at full accuracy can end a relaxation.
+  std::optional<Outcome> conclude() { return here_.evaluation.is_rough ? refine() : Outcome::converged; }
 
   /// Rebuilds the model Hessian once the structure has moved far. False if the cell is no longer a crystal's.
   bool renew_model() {
@@ -135,8 +153,8 @@ class Relaxation {
   /// In a soft solid, small forces may still be far from the minimum. Only a step that has been learned can tell.
   [[nodiscard]] bool is_step_negligible() const {
     const auto extent = coordinates_.extent_of(step_);
-    return !lbfgs_.is_empty() && extent.atoms < negligible_step * here_.structure.mean_spacing() &&
-           extent.cell < negligible_step / 2;
+    const double limit = is_cheap_ ? negligible_step : negligible_dear_step;
+    return !lbfgs_.is_empty() && extent.atoms < limit * here_.structure.mean_spacing() && extent.cell < limit / 2;
   }
 
   /// What is still to gain is judged from the last steps and from the quadratic model.
@@ -162,7 +180,10 @@ class Relaxation {
       const double start_slope = here_.gradient.dot(step_);
       const double end_slope = trial_.gradient.dot(step_);
       // Truncated potentials jump at their cut-off, and rough sums are noisy. Over a short step, the slopes tell more.
-      const double rise = length < 0.1 ? (start_slope + end_slope) / 2 : trial_.enthalpy - here_.enthalpy;
+      // So they do where a basis changes with the cell, which moves the energy but is not part of the stress.
+      const double by_slopes = (start_slope + end_slope) / 2;
+      double rise = length < 0.1 ? by_slopes : trial_.enthalpy - here_.enthalpy;
+      if (!is_cheap_) rise = std::min(rise, by_slopes);
       if (rise < 0) {
         change_ = trial_.gradient - here_.gradient;
         lbfgs_.learn(step_, change_, model_);
@@ -180,6 +201,10 @@ class Relaxation {
   Coordinates coordinates_;
   ModelHessian model_;
   Lbfgs lbfgs_;
+  bool is_cheap_;
+  Coordinates::Extent wanted_;
+  int most_evaluations_;
+  bool is_rough_phase_;
   Request request_;
   double largest_volume_;
   Point here_, trial_;
@@ -194,14 +219,20 @@ class Relaxation {
 }  // namespace
 
 void Convergence::declare(Settings& settings) {
-  settings.add("force_tolerance", &force_tolerance, "A relaxation ends when no force is larger, in eV/Å.")
+  settings
+      .add("force_tolerance", &force_tolerance,
+           "A relaxation ends when no force is larger, in eV/Å. By default 0.001; with DFT, 0.04, 0.02 or 0.01 by its "
+           "accuracy.")
       .range(1e-9, 1);
   settings
       .add("stress_tolerance", &stress_tolerance,
-           "A relaxation ends when the stress is this near the pressure, in GPa.")
+           "A relaxation ends when the stress is this near the pressure, in GPa. By default 0.002; with DFT, 0.3, 0.1 "
+           "or 0.05.")
       .range(1e-9, 10)
       .measures(Quantity::pressure);
-  settings.add("max_evaluations", &max_evaluations, "A relaxation that needs more evaluations has failed.")
+  settings
+      .add("max_evaluations", &max_evaluations,
+           "A relaxation that needs more evaluations has failed. By default 3000; with DFT, 300.")
       .range(1, 1e8);
 }
 

@@ -9,11 +9,11 @@
 
 namespace druse {
 
-/// When a relaxation is done.
+/// When a relaxation is done. What is not set follows from the engine.
 struct Convergence {
-  double force_tolerance = 1e-3;   ///< eV/Å
-  double stress_tolerance = 2e-3;  ///< GPa
-  int max_evaluations = 3000;
+  std::optional<double> force_tolerance;   ///< eV/Å
+  std::optional<double> stress_tolerance;  ///< GPa
+  int max_evaluations = 0;
 
   void declare(Settings& settings);
 };
@@ -30,6 +30,9 @@ struct RelaxOptions {
 
   /// Whether the structure is already near its minimum, so that rough evaluations would only lead it astray.
   bool is_nearly_relaxed = false;
+
+  /// Is told of each step of a dear engine.
+  std::function<void(std::string_view)> report;
 };
 
 enum class Outcome : std::uint8_t {

@@ -31,9 +31,13 @@ void Progress::update(std::string_view activity, const Ledger& ledger, int stage
     if (description != announced_best_) say(fmt::format("{}best {}", prefix, description));
     announced_best_ = description;
   }
-  const std::string status =
-      fmt::format("{}{}, {} ranked, {} failed", prefix, activity, ranking.size(), ledger.failures());
-  if (is_terminal_) {
+  show(fmt::format("{}{}, {} ranked, {} failed", prefix, activity, ranking.size(), ledger.failures()));
+}
+
+void Progress::show(std::string_view status) {
+  if (status.ends_with('\n')) {
+    say(status.substr(0, status.size() - 1));
+  } else if (is_terminal_) {
     winsize size{};
     const std::size_t columns =
         ioctl(fileno(stream_), TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col - 1 : 79;

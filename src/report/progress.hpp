@@ -8,7 +8,7 @@
 
 namespace druse {
 
-/// Tells the user how a search goes: one live line on a terminal, and plain lines in a log.
+/// Tells the user how a long job goes: one live line on a terminal, and plain lines in a log.
 class Progress {
  public:
   /// With no stream, it is silent.
@@ -18,6 +18,9 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
 
   void say(std::string_view line);
+
+  /// A status that the next one replaces, unless it ends its line.
+  void show(std::string_view status);
   void update(std::string_view activity, const Ledger& ledger, int stage);
 
  private:

@@ -69,11 +69,28 @@ std::string structure_table(const Document& description) {
       description.at("density_g_per_cm3").get<double>());
 }
 
+std::string details_table(const Evaluation& evaluation, int label_width) {
+  const Document& details = evaluation.details;
+  std::string text;
+  if (details.contains("magnetization_bohr"))
+    text += fmt::format("{:{}}{:.4f} Bohr magnetons in the cell\n", "Moment", label_width,
+                        details["magnetization_bohr"].get<double>());
+  if (details.contains("dft")) {
+    const Document& dft = details["dft"];
+    text += fmt::format(
+        "{:{}}{}, cut-off {:.0f} eV ({:.4g} Ry), k mesh {} ({} distinct), {} bands, {} SCF iterations\n", "DFT",
+        label_width, dft["xc"].get<std::string>(), dft["ecut_ev"].get<double>(),
+        2 * dft["ecut_ev"].get<double>() / units::hartree, fmt::join(dft["kpoints"].get<std::vector<int>>(), "x"),
+        dft["irreducible_kpoints"].get<int>(), dft["bands"].get<int>(), dft["iterations"].get<int>());
+  }
+  return text;
+}
+
 std::string evaluation_table(const Structure& structure, const Evaluation& evaluation) {
   const Mat3 stress = evaluation.stress / units::gpa;
-  std::string text =
-      fmt::format("Energy    {:.8f} eV, {:.8f} eV/atom\nPressure  {:.6f} GPa\n\nStress (GPa, tension positive)\n",
-                  evaluation.energy, evaluation.energy / structure.size(), -stress.trace() / 3);
+  std::string text = fmt::format(
+      "Energy    {:.8f} eV, {:.8f} eV/atom\nPressure  {:.6f} GPa\n{}\nStress (GPa, tension positive)\n",
+      evaluation.energy, evaluation.energy / structure.size(), -stress.trace() / 3, details_table(evaluation, 10));
   for (const auto& row : stress.colwise()) text += fmt::format("{:10}{:14.6f}\n", "", fmt::join(row, ""));
   text += "\nForces (eV/Å)\n";
   for (int atom = 0; atom < structure.size(); ++atom) {

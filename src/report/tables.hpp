@@ -28,6 +28,9 @@ std::string generation_table(std::span<const Record> records, std::optional<doub
 /// The lines for a structure, from its description for `--json`.
 std::string structure_table(const Document& description);
 
+/// Lines for what the engine had to tell, if anything.
+std::string details_table(const Evaluation& evaluation, int label_width);
+
 std::string evaluation_table(const Structure& structure, const Evaluation& evaluation);
 
 std::string summary_heading();

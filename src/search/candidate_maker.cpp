@@ -82,6 +82,7 @@ Candidate made(const Order& order, const Composition& unit) {
 void idealise(Relaxed& relaxed, const Symmetry& kept, Engine& engine, RelaxOptions options) {
   options.is_nearly_relaxed = true;
   options.give_up_above = std::numeric_limits<double>::infinity();
+  const double allowed_rise = engine.is_cheap() ? negligible_enthalpy : engine.resolution().enthalpy;
   for (const double tolerance : {hidden_symmetry_tolerance, usual_symmetry_tolerance / 10}) {
     const FoundSymmetry found(relaxed.structure, tolerance);
     if (found.primitive().size() == relaxed.structure.size() &&
@@ -90,8 +91,7 @@ void idealise(Relaxed& relaxed, const Symmetry& kept, Engine& engine, RelaxOptio
     const Candidate ideal = found.ideal_primitive();
     Relaxed again = relax(engine, ideal.structure, ideal.symmetry, options);
     again.evaluations = relaxed.evaluations += again.evaluations;
-    if (again.outcome == Outcome::converged &&
-        again.enthalpy_per_atom() < relaxed.enthalpy_per_atom() + negligible_enthalpy) {
+    if (again.outcome == Outcome::converged && again.enthalpy_per_atom() < relaxed.enthalpy_per_atom() + allowed_rise) {
       relaxed = std::move(again);
       return;
     }

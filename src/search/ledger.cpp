@@ -6,8 +6,9 @@
 
 namespace druse {
 
-Ledger::Ledger(Store& store, int stages, double duplicate_distance)
-    : store_(store), rankings_(stages, Ranking(most_ranked, duplicate_distance)) {}
+Ledger::Ledger(Store& store, std::span<const Likeness> stages) : store_(store), evaluations_(stages.size()) {
+  for (const Likeness& likeness : stages) rankings_.emplace_back(most_ranked, likeness);
+}
 
 void Ledger::add(Record& record) {
   record.id = last_id_ + 1;
@@ -22,7 +23,7 @@ void Ledger::recall(Record& record) {
 
 void Ledger::rank(Record& record, std::vector<Demotion>& demotions) {
   last_id_ = record.id;
-  evaluations_ += record.evaluations;
+  evaluations_.at(record.stage - 1) += record.evaluations;
   if (!record.job.empty()) jobs_done_.insert(record.job);
   if (record.status == Status::failed) {
     ++failures_;
@@ -33,7 +34,7 @@ void Ledger::rank(Record& record, std::vector<Demotion>& demotions) {
   if (record.status != Status::relaxed || record.origin != name_of(Operator::shake)) return;
   // A structure that falls when it is shaken was a saddle point.
   const RecordId shaken = record.parents.at(0);
-  if (record.duplicate_of != shaken && ranking.remove_if_above(shaken, record.enthalpy + 5 * same_enthalpy)) {
+  if (record.duplicate_of != shaken && ranking.remove_if_above(shaken, record.enthalpy + ranking.likeness().enthalpy)) {
     demotions.push_back({.id = shaken, .falls_to = record.is_ranked ? record.id : record.duplicate_of});
   }
 }

@@ -14,7 +14,7 @@ class Ledger {
  public:
   static constexpr std::size_t most_ranked = 2000;
 
-  Ledger(Store& store, int stages, double duplicate_distance);
+  Ledger(Store& store, std::span<const Likeness> stages);
 
   void add(Record& record);
 
@@ -26,7 +26,7 @@ class Ledger {
   [[nodiscard]] const Ranking& ranking(int stage) const { return rankings_[stage - 1]; }
   [[nodiscard]] bool has_done(const std::string& job) const { return jobs_done_.contains(job); }
   [[nodiscard]] std::int64_t records() const { return last_id_; }
-  [[nodiscard]] std::int64_t evaluations() const { return evaluations_; }
+  [[nodiscard]] std::int64_t evaluations(int stage) const { return evaluations_[stage - 1]; }
   [[nodiscard]] std::int64_t failures() const { return failures_; }
   [[nodiscard]] std::string commonest_failure() const;
 
@@ -40,7 +40,7 @@ class Ledger {
   std::set<std::string> jobs_done_;
   std::map<std::string, std::int64_t> failures_by_cause_;
   RecordId last_id_ = 0;
-  std::int64_t evaluations_ = 0;
+  std::vector<std::int64_t> evaluations_;
   std::int64_t failures_ = 0;
 };
 

@@ -71,13 +71,17 @@ Job::Job(Order given, const std::vector<const Record*>& parents) : order(std::mo
   }
 }
 
-Worker Workshop::make_worker() const {
+Worker Workshop::make_worker(int workers) const {
   std::vector<std::shared_ptr<Engine>> engines;
   engines.reserve(stages.size());
   for (const auto& prototype : stages) engines.push_back(prototype->clone());
-  return [workshop = *this, engines](const Task& task) {
+  return [workshop = *this, engines, workers](const Task& task, const Checkpoint& checkpoint) {
     const Order order = order_in(task, workshop.unit);
-    return output_of(carry_out(order, workshop, *engines.at(order.stage - 1)));
+    Engine& engine = *engines.at(order.stage - 1);
+    engine.attach({.engines = workers, .report = [&](std::string_view /*status*/) { checkpoint(); }});
+    const Record record = carry_out(order, workshop, engine);
+    if (!engine.is_cheap()) engine.reset();  // frees its orbitals
+    return output_of(record);
   };
 }
 

@@ -48,7 +48,7 @@ struct Workshop {
   std::vector<std::shared_ptr<const Engine>> stages;
 
   /// Whatever goes wrong with a candidate costs that candidate alone: it comes back as failed.
-  [[nodiscard]] Worker make_worker() const;
+  [[nodiscard]] Worker make_worker(int workers) const;
 };
 
 /// Fills in the part of a record that a worker's output holds.

@@ -8,6 +8,7 @@ namespace {
 
 constexpr std::size_t always_ranked = 20;
 constexpr double rough_error = 5e-3;  // eV/atom
+constexpr double dear_distance_per_enthalpy = 0.1;
 
 /// The cell that the user wrote is the likeliest to hold the answer, then those that divide it, and even ones.
 std::map<int, double> likelihoods_of(const Problem& problem) {
@@ -24,6 +25,18 @@ int units_of(const Structure& structure) { return structure.composition().formul
 
 }  // namespace
 
+std::vector<Likeness> Problem::likenesses() const {
+  std::vector<Likeness> all;
+  for (const auto& engine : workshop.stages) {
+    // A dear engine's minima are less sharp, and move with its mesh and basis.
+    const double enthalpy = engine->resolution().enthalpy;
+    all.push_back(
+        {std::max(settings.duplicate_distance, engine->is_cheap() ? 0 : dear_distance_per_enthalpy * enthalpy),
+         enthalpy});
+  }
+  return all;
+}
+
 Planner::Planner(const Problem& problem)
     : problem_(problem),
       settings_(problem.settings),
@@ -31,7 +44,7 @@ Planner::Planner(const Problem& problem)
       likelihoods_(likelihoods_of(problem)),
       schedule_(problem.workshop.unit, likelihoods_, settings_.symmetry ? settings_.groups : std::vector{1},
                 streams_.stream(0)),
-      leaders_(always_ranked, settings_.duplicate_distance),
+      leaders_(always_ranked, problem.likenesses()[0]),
       estimated_packing_(settings_.packing.estimate(problem.written, problem.workshop.pressure)) {
   for (const int units : problem.sizes) populations_.emplace(units, settings_.population);
 }
@@ -166,7 +179,8 @@ void Planner::learn(const Record& record) {
 void Planner::follow_best(const Record& record) {
   if (record.status != Status::relaxed) return;
   const RecordId best_before = leaders_.empty() ? 0 : leaders_.best().id;
-  const bool is_new_best = leaders_.empty() || record.enthalpy < leaders_.best().enthalpy - 5 * same_enthalpy;
+  const bool is_new_best =
+      leaders_.empty() || record.enthalpy < leaders_.best().enthalpy - leaders_.likeness().enthalpy;
   Record entered = record;
   std::vector<Demotion> demotions;
   leaders_.admit(entered, demotions);

@@ -17,6 +17,9 @@ struct Problem {
   std::vector<int> sizes;  ///< formula units
   std::vector<Structure> seeds;
   Workshop workshop;
+
+  /// For each stage.
+  [[nodiscard]] std::vector<Likeness> likenesses() const;
 };
 
 /// The genetic algorithm: says what to try next, from the results that it has been shown. It depends on nothing but

@@ -18,9 +18,10 @@ bool supersedes(const Record& newer, const Record& older) {
 
 Ranking::Entries::iterator Ranking::rival_of(const Record& record) {
   auto twin = entries_.end();
-  double least = duplicate_distance_;
-  const auto last = entries_.upper_bound(record.enthalpy + duplicate_window);
-  for (auto entry = entries_.lower_bound(record.enthalpy - duplicate_window); entry != last; ++entry) {
+  double least = likeness_.distance;
+  const double window = std::max(duplicate_window, likeness_.enthalpy);
+  const auto last = entries_.upper_bound(record.enthalpy + window);
+  for (auto entry = entries_.lower_bound(record.enthalpy - window); entry != last; ++entry) {
     const double apart = distance(entry->second->fingerprint, record.fingerprint);
     if (apart >= least) continue;
     least = apart;

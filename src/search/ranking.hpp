@@ -37,11 +37,16 @@ void order_ties(std::vector<Item>& items, Projection record_of) {
   }
 }
 
+/// How near two results of one engine must be to count as one structure.
+struct Likeness {
+  double distance = Fingerprint::usual_tolerance;
+  double enthalpy = 5 * same_enthalpy;  ///< eV/atom
+};
+
 /// The lowest distinct relaxed structures. Its size is bounded, so that the work for each candidate is too.
 class Ranking {
  public:
-  Ranking(std::size_t capacity, double duplicate_distance)
-      : capacity_(capacity), duplicate_distance_(duplicate_distance) {}
+  Ranking(std::size_t capacity, Likeness likeness) : capacity_(capacity), likeness_(likeness) {}
 
   /// Sets the record's `is_ranked` and `duplicate_of`, and notes the records that have to leave.
   void admit(Record& record, std::vector<Demotion>& demotions);
@@ -49,6 +54,7 @@ class Ranking {
   /// Whether the record was ranked, and above this enthalpy.
   bool remove_if_above(RecordId id, double enthalpy);
 
+  [[nodiscard]] const Likeness& likeness() const { return likeness_; }
   [[nodiscard]] bool empty() const { return entries_.empty(); }
   [[nodiscard]] std::size_t size() const { return entries_.size(); }
   [[nodiscard]] bool is_full() const { return entries_.size() == capacity_; }
@@ -63,7 +69,7 @@ class Ranking {
   Entries::iterator rival_of(const Record& record);
 
   std::size_t capacity_;
-  double duplicate_distance_;
+  Likeness likeness_;
   Entries entries_;
 };
 

@@ -32,7 +32,7 @@ Search::Search(const Problem& problem, Store& store, Executor& executor, SearchO
       observer_(observer),
       is_interrupted_(is_interrupted),
       planner_(problem),
-      ledger_(store, static_cast<int>(problem.workshop.stages.size()), problem.settings.duplicate_distance) {}
+      ledger_(store, problem.likenesses()) {}
 
 std::string Search::run(std::span<const int> keeps) {
   recall_store();
@@ -76,24 +76,28 @@ void Search::take(const Record& record) {
 std::string Search::explore() {
   if (auto reason = reason_to_stop(problem_, planner_)) return *reason;
   for (const Job& job : planned_) submit(job);
+  const auto& time = problem_.settings.time;
+  const auto has_to_end = [&] {
+    store_if_due("searching", 1, false);
+    return is_interrupted_ || (time && clock_.seconds() >= *time && !planner_.leaders().empty());
+  };
   while (true) {
-    if (is_interrupted_) return "it was interrupted";
-    const auto& time = problem_.settings.time;
-    if (time && clock_.seconds() >= *time && !planner_.leaders().empty())
-      return fmt::format("the limit of {:g} s was reached", *time);
-    Record record = next_result(std::move(planned_.front()));
+    std::optional<Record> record = has_to_end() ? std::nullopt : next_result(planned_.front(), has_to_end);
+    if (!record)
+      return is_interrupted_ ? "it was interrupted" : fmt::format("the limit of {:g} s was reached", time.value_or(0));
     planned_.pop_front();
-    ledger_.add(record);
-    take(record);
+    ledger_.add(*record);
+    take(*record);
     if (auto reason = reason_to_stop(problem_, planner_)) return *reason;
     submit(planned_.back());
-    store_if_due("searching", 1, false);
   }
 }
 
 void Search::check_finalists(int stage) {
   const int largest = problem_.sizes.back() * problem_.workshop.unit.atoms();
   const bool is_cheap = problem_.workshop.stages[stage - 1]->is_cheap();
+  // Without symmetry a dear relaxation costs many times more, so only the first of a run of dear stages makes them.
+  if (!is_cheap && stage > 1 && !problem_.workshop.stages[stage - 2]->is_cheap()) return;
   for (int round = 0; round < most_rounds_of_checks && !is_interrupted_; ++round) {
     std::vector<Job> jobs;
     for (const SharedRecord& finalist : ledger_.ranking(stage).first(problem_.settings.finalists)) {
@@ -106,7 +110,7 @@ void Search::check_finalists(int stage) {
       }
     }
     if (jobs.empty()) return;
-    run_jobs(std::move(jobs), "checking the finalists", stage);
+    run_jobs(std::move(jobs), "checking the finalists", stage, true);
   }
 }
 
@@ -117,29 +121,36 @@ void Search::hand_over(int stage, int keep) {
         job_on(*parent, {.origin = Operator::stage, .stage = stage, .symmetry = Kept::all}, problem_.settings.seed);
     if (!ledger_.has_done(job.record.job)) jobs.push_back(std::move(job));
   }
-  run_jobs(std::move(jobs), "relaxing the best of the stage before", stage);
+  run_jobs(std::move(jobs), "relaxing the best of the stage before", stage, false);
 }
 
-void Search::run_jobs(std::vector<Job> jobs, std::string_view activity, int stage) {
+void Search::run_jobs(std::vector<Job> jobs, std::string_view activity, int stage, bool is_indivisible) {
   if (is_interrupted_) return;
   for (const Job& job : jobs) submit(job);
-  // A batch is stored whole or not at all: its results change which structures the next batch is about.
-  std::vector<Record> records;
-  records.reserve(jobs.size());
+  const auto has_to_end = [&] {
+    store_if_due(activity, stage, false);
+    return is_interrupted_.load();
+  };
+  std::vector<Record> held;
   for (Job& job : jobs) {
-    if (is_interrupted_) return;
-    records.push_back(next_result(std::move(job)));
+    std::optional<Record> record = has_to_end() ? std::nullopt : next_result(job, has_to_end);
+    if (!record) {
+      held.clear();
+      break;
+    }
+    is_indivisible ? held.push_back(std::move(*record)) : ledger_.add(*record);
   }
-  for (Record& record : records) ledger_.add(record);
+  for (Record& record : held) ledger_.add(record);
   store_if_due(activity, stage, true);
 }
 
 void Search::submit(const Job& job) { executor_.submit(job.order.as_task(submitted_++)); }
 
-Record Search::next_result(Job job) {
+std::optional<Record> Search::next_result(Job& job, const std::function<bool()>& gives_up) {
   while (!early_results_.contains(taken_)) {
-    TaskResult result = executor_.next();
-    early_results_.emplace(result.id, std::move(result.output));
+    std::optional<TaskResult> result = executor_.next(gives_up);
+    if (!result) return std::nullopt;
+    early_results_.emplace(result->id, std::move(result->output));
   }
   complete(job.record, early_results_.extract(taken_++).mapped());
   return std::move(job.record);

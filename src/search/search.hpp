@@ -50,9 +50,11 @@ class Search {
   void take(const Record& record);
   void check_finalists(int stage);
   void hand_over(int stage, int keep);
-  void run_jobs(std::vector<Job> jobs, std::string_view activity, int stage);
+
+  /// A batch whose results change what the next batch is about is indivisible: it is stored whole or not at all.
+  void run_jobs(std::vector<Job> jobs, std::string_view activity, int stage, bool is_indivisible);
   void submit(const Job& job);
-  Record next_result(Job job);
+  std::optional<Record> next_result(Job& job, const std::function<bool()>& gives_up);
   void store_if_due(std::string_view activity, int stage, bool is_forced);
 
   const Problem& problem_;

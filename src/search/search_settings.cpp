@@ -25,8 +25,9 @@ void SearchSettings::declare(Settings& settings) {
   settings.add("formula", &formula,
                "The composition. As written, it also sets the largest cell if it has 8 atoms or more.");
   declare_pressure(settings, pressure);
-  settings.add("engine", &engine,
-               "A potential file, a TOML file with an `[engine]` table, or that table itself. Several make stages.");
+  settings.add(
+      "engine", &engine,
+      "`dft`, a potential file, a TOML file with an `[engine]` table, or that table itself. Several make stages.");
   settings.add("out", &out, "The run's folder. By default it is named after the formula and the pressure.")
       .free_on_resume();
   declare_seed(settings, seed);

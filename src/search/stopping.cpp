@@ -10,19 +10,20 @@ std::optional<std::string> reason_to_stop(const Problem& problem, const Planner&
   if (settings.max_relaxations > 0 && results >= settings.max_relaxations) {
     return fmt::format("the limit of {} relaxations was reached", settings.max_relaxations);
   }
+  const bool is_cheap = problem.workshop.stages[0]->is_cheap();
   if (planner.leaders().empty()) {
-    const bool is_futile = results >= 2000 + std::ssize(problem.seeds);
+    const bool is_futile = results >= (is_cheap ? 2000 : 100) + std::ssize(problem.seeds);
     return is_futile ? std::optional<std::string>("no candidate could be relaxed") : std::nullopt;
   }
   if (settings.stop_at && planner.leaders().best().enthalpy <= *settings.stop_at) {
     return fmt::format("the enthalpy reached {} eV/atom", *settings.stop_at);
   }
-  const auto covered_at = planner.covered_at();
   if (settings.time || settings.max_relaxations > 0) return std::nullopt;
 
   // Small cells are found again and again long before large ones have had their chance, so repeats alone do not do.
-  constexpr int candidates_for_each_atom = 600;
+  const int candidates_for_each_atom = is_cheap ? 600 : 12;
   const std::int64_t largest = static_cast<std::int64_t>(problem.sizes.back()) * problem.workshop.unit.atoms();
+  const auto covered_at = is_cheap ? planner.covered_at() : 0;
   const bool covers_groups = settings.shares[0] > 0 || !settings.breed;
   if (covers_groups && !covered_at) return std::nullopt;
   const std::int64_t fair_trial =
@@ -33,7 +34,7 @@ std::optional<std::string> reason_to_stop(const Problem& problem, const Planner&
         "the best structure was found {} times independently, with nothing lower in the {} relaxations since the first",
         planner.best_repeats(), since);
   }
-  if (results >= fair_trial * std::max(4, settings.repeats / 2)) {
+  if (results >= fair_trial * std::max(is_cheap ? 4 : 2, settings.repeats / (is_cheap ? 2 : 5))) {
     return fmt::format(
         "nothing lower came in {} relaxations; but the best was found only {} time{}, so a longer search may beat it",
         since, planner.best_repeats(), planner.best_repeats() == 1 ? "" : "s");

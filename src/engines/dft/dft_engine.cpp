@@ -1,0 +1,183 @@
+#include "engines/dft/dft_engine.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/memory.hpp"
+#include "base/units.hpp"
+#include "crystal/lattice.hpp"
+#include "crystal/neighbours.hpp"
+#include "engines/dft/memory_estimate.hpp"
+
+namespace druse {
+namespace {
+
+constexpr int most_dft_atoms = 10'000;
+constexpr double most_grid_points = 1e9;
+constexpr double least_distance = 0.2;  // Å
+constexpr double farthest_reuse = 1;    // Å, that an atom may have moved
+constexpr double force_unit = units::hartree / units::bohr;
+
+double grid_cost(const Mat3& lattice) { return lattice.colwise().norm().prod(); }
+
+/// How far the atoms have moved against their neighbours, in Å, at most.
+double distance_between(const Structure& before, const Structure& now) {
+  if (before.elements != now.elements) return std::numeric_limits<double>::infinity();
+  double farthest = 0;
+  for (int atom = 0; atom < now.size(); ++atom)
+    farthest = std::max(farthest, (now.lattice * centred(now.fractional[atom] - before.fractional[atom])).norm());
+  return farthest + (now.lattice * before.lattice.inverse() - Mat3::Identity()).norm() * now.mean_spacing();
+}
+
+bool has_overlapping_atoms(const Structure& structure) {
+  NeighbourList pairs(NeighbourList::Listing::each_pair_once, 0);
+  pairs.update(structure, least_distance, nullptr);
+  bool overlaps = false;
+  pairs.for_each_pair([&](int /*i*/, int /*j*/, const Vec3& vector, double /*weight*/) {
+    overlaps = overlaps || vector.norm() < least_distance;
+  });
+  return overlaps;
+}
+
+void convert_derivatives(const Cell& cell, const std::vector<Operation>& operations, Derivatives derivatives,
+                         Evaluation& result) {
+  const Symmetry symmetry(cell.structure, operations, 1e-3);
+  symmetry.symmetrise(cell.lattice(), derivatives.gradient);
+  // The grid pulls a little on the crystal as a whole.
+  Vec3 drift = Vec3::Zero();
+  for (const Vec3& gradient : derivatives.gradient) drift += gradient / cell.atoms();
+  result.energy = derivatives.energy * units::hartree;
+  for (int atom = 0; atom < cell.atoms(); ++atom)
+    result.forces[cell.given_index[atom]] = force_unit * (drift - derivatives.gradient[atom]);
+  const Mat3 virial = (derivatives.virial + derivatives.virial.transpose()) / 2;
+  result.stress =
+      symmetry.symmetrised(cell.lattice(), virial) * units::hartree / (cell.volume * std::pow(units::bohr, 3));
+}
+
+}  // namespace
+
+void DftEngine::attach(const Host& host) {
+  host_ = host;
+  team_.reset();
+}
+
+void DftEngine::check(const Composition& composition) const {
+  if (composition.atoms() > most_dft_atoms)
+    fail("{} atoms are over the limit of {} for DFT", composition.atoms(), most_dft_atoms);
+}
+
+DftEngine::Solution DftEngine::start_for(const Structure& structure) {
+  const Mat3 reducing = reducing_change(structure.lattice);
+  const auto serves = [&](const Mat3& change, double slack) {
+    return grid_cost(structure.lattice * change) < slack * grid_cost(structure.lattice * reducing);
+  };
+  std::optional<Solution> last = std::exchange(last_, std::nullopt);
+  if (last && distance_between(last->structure, structure) < farthest_reuse && serves(last->change, 1.4))
+    return std::move(*last);
+  return {.change = serves(Mat3::Identity(), 1.05) ? Mat3::Identity() : reducing};
+}
+
+KMesh DftEngine::mesh_for(const Cell& cell, std::span<const Operation> operations, Solution& solution) const {
+  if (method_->k_mesh) return {*method_->k_mesh, rounded(solution.change)};
+  KMesh mesh = KMesh::with_spacing(cell.lattice(), method_->k_spacing, operations);
+  // A relaxation that hovers between two meshes stays with the finer.
+  auto& used = solution.meshes;
+  if (std::ranges::count(used, mesh.divisions) > 0 && mesh.divisions.prod() <= used.back().prod())
+    mesh.divisions = used.back();
+  if (used.empty() || used.back() != mesh.divisions) used.push_back(mesh.divisions);
+  return mesh;
+}
+
+void DftEngine::refuse_if_too_large(const Cell& cell, std::span<const KMesh::Point> mesh) const {
+  const double needed = estimated_memory(cell, *method_, mesh, host_.threads);
+  const double allowed = method_->memory ? *method_->memory : usable_memory() / host_.engines;
+  if (needed > allowed) {
+    fail(
+        "this calculation needs about {:.3g} GB of memory, but {:.3g} GB is {}; use a lower accuracy or ecut, fewer "
+        "k-points or threads, or a smaller cell",
+        needed / 1e9, allowed / 1e9, method_->memory ? "allowed" : "free for it");
+  }
+  if (grid_cost(cell.lattice()) * std::pow(std::sqrt(8 * method_->cutoff) / std::numbers::pi, 3) > most_grid_points)
+    fail("the cell needs a grid of over {:g} points; use a lower ecut or a smaller cell", most_grid_points);
+}
+
+const Evaluation& DftEngine::evaluate(const Structure& structure, const Request& request) {
+  if (!structure.is_finite() || !(structure.volume() > 0)) fail("the structure is not a valid crystal");
+  check(structure.composition());
+  result_ = {.forces = std::vector<Vec3>(structure.size(), Vec3::Zero())};
+  if (has_overlapping_atoms(structure)) {
+    result_.breakdown = "two atoms are nearer than 0.2 Å";
+    return result_;
+  }
+  if (!team_) team_ = std::make_unique<Team>(host_.threads);
+  const Method& method = *method_;
+  const auto band_engine = cpu_band_engine(*team_);
+  WorkClock clock;
+  const Workbench bench{method, *band_engine, *team_, clock};
+
+  Solution solution = start_for(structure);
+  const Cell cell(structure, solution.change, method);
+  std::vector<Operation> operations = cell.find_operations();
+  const KMesh mesh = mesh_for(cell, operations, solution);
+  if (!method.uses_symmetry) operations = {Operation{}};
+  std::erase_if(operations, [&](const Operation& operation) { return !mesh.is_kept_by(operation); });
+  const auto k_points = mesh.reduced_by(operations);
+  refuse_if_too_large(cell, k_points);
+
+  const DensityBasis basis(cell, method.cutoff, *team_);
+  const Field free_atoms = basis.atomic_density(method.spins);
+  Field density = free_atoms;
+  double expected_error = 0.05 * cell.electrons;
+  if (solution.density_waves) {
+    const auto places = basis.waves.places_in(*solution.density_waves);
+    for (int wave = 0; wave < basis.size(); ++wave) {
+      if (places[wave] >= 0) density.row(wave) += solution.bonding.row(places[wave]) / cell.volume;
+    }
+    expected_error = solution.error + 0.006 * cell.electrons * square(distance_between(solution.structure, structure));
+  }
+
+  // An error e in the density costs about sqrt(e) in a force.
+  const double full_tolerance = method.tolerance_for(cell.atoms());
+  const double tolerance = std::max(full_tolerance, square(request.force_tolerance / force_unit));
+  Electrons electrons(cell, k_points, std::move(solution.points), bench);
+  Scf scf(basis, operations, electrons, bench);
+  failure_ = scf.converge(density, expected_error, tolerance, [&](int iteration, double error) {
+    if (host_.report)
+      host_.report(fmt::format("SCF iteration {}: error {:.1e} eV, to reach {:.1e}", iteration, error * units::hartree,
+                               tolerance * units::hartree));
+  });
+  result_.breakdown = failure_;
+  if (!failure_.empty()) return result_;
+  result_.is_rough = tolerance > full_tolerance;
+  convert_derivatives(cell, operations, scf.finish(result_.is_rough ? electrons.precision() : Precision::full),
+                      result_);
+
+  Document& details = result_.details;
+  if (method.spins == 2)
+    details["magnetization_bohr"] = cell.volume * (scf.density()(0, 0) - scf.density()(0, 1)).real();
+  const auto listed = [](const IntVec3& v) { return Document{v.x(), v.y(), v.z()}; };
+  details["dft"] = {{"xc", name_of(method.functional)},
+                    {"ecut_ev", method.cutoff * units::hartree},
+                    {"kpoints", listed(mesh.divisions)},
+                    {"irreducible_kpoints", k_points.size()},
+                    {"operations", operations.size()},
+                    {"grid", listed(scf.grid_size())},
+                    {"electrons", cell.electrons},
+                    {"bands", electrons.most_bands()},
+                    {"iterations", scf.iterations()},
+                    {"error_ev", scf.error() * units::hartree},
+                    {"estimated_memory_gb", estimated_memory(cell, method, k_points, host_.threads) / 1e9}};
+  for (std::size_t work = 0; work < WorkClock::names.size(); ++work)
+    details["dft"]["seconds"][WorkClock::names[work]] = clock.seconds(work);
+
+  last_ = {structure,
+           solution.change,
+           solution.meshes,
+           basis.waves,
+           (scf.density() - free_atoms) * cell.volume,
+           electrons.take_points(),
+           scf.error()};
+  return result_;
+}
+
+}  // namespace druse

@@ -1,0 +1,73 @@
+#include "pseudo/pseudopotential.hpp"
+
+#include <Eigen/Eigenvalues>
+#include <algorithm>
+#include <numbers>
+
+#include "base/algebra.hpp"
+#include "base/error.hpp"
+#include "base/units.hpp"
+#include "pseudo/form_factor.hpp"
+
+namespace druse {
+namespace {
+
+/// The error in pressure times volume that one atom may bring, in eV. A solid's bulk modulus times its volume is
+/// some 10 eV for each atom, so the last keeps volumes well within 1%.
+constexpr std::array allowed_virial = {0.4, 0.1, 0.025};
+constexpr std::array least_cutoff = {6.0, 8.0, 10.0};
+constexpr double highest_wave_number = 60;
+
+/// The alkali metals and the noble gases make solids ten times softer than the rest.
+bool makes_soft_solids(Element element) {
+  constexpr std::array noble_gases = {2, 10, 18, 36, 54, 86};
+  return std::ranges::any_of(noble_gases, [&](int z) { return element.number() == z || element.number() == z + 1; });
+}
+
+}  // namespace
+
+void Pseudopotential::add_projectors(int l, const std::vector<Eigen::ArrayXd>& r_times_f,
+                                     const Eigen::MatrixXd& coupling) {
+  if (r_times_f.empty()) return;
+  // Diagonalising in an orthonormal basis leaves no large terms that cancel, which single precision could not bear.
+  Eigen::MatrixXd functions(grid.r.size(), coupling.cols());
+  for (int i = 0; i < coupling.cols(); ++i) functions.col(i) = r_times_f[i];
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> overlap(functions.transpose() *
+                                                               grid.weights.matrix().asDiagonal() * functions);
+  const auto kept = (overlap.eigenvalues().array() > 1e-13 * overlap.eigenvalues().maxCoeff()).count();
+  if (kept == 0) return;
+  const Eigen::VectorXd norms = overlap.eigenvalues().tail(kept).cwiseSqrt();
+  const Eigen::MatrixXd parts = overlap.eigenvectors().rightCols(kept) * norms.asDiagonal();
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> modes(parts.transpose() * coupling * parts);
+  functions = functions * parts * norms.cwiseAbs2().cwiseInverse().asDiagonal() * modes.eigenvectors();
+  for (int i = 0; i < kept; ++i) {
+    if (modes.eigenvalues()[i] != 0) projectors.push_back({l, functions.col(i), modes.eigenvalues()[i]});
+  }
+}
+
+// The energy that a cut-off at q leaves out is about the orbitals' kinetic energy T(q) past it. Straining the cell
+// moves q, so the pressure is off by P V = (q / 3) |dT/dq| (Francis and Payne).
+double cutoff_for(const Pseudopotential& pseudo, Accuracy accuracy) {
+  const auto level = static_cast<int>(accuracy);
+  if (pseudo.hinted_cutoffs) return (*pseudo.hinted_cutoffs)[level];
+  const double allowed = allowed_virial[level] / units::hartree / (makes_soft_solids(pseudo.element) ? 4 : 1);
+  std::vector<FormFactor> orbitals;
+  double tabulated = 0;
+  double enough = std::sqrt(2 * least_cutoff[level]);
+  // It must stay low for a while, since the orbitals have nodes in q.
+  for (double q = enough; q < 1.25 * enough; q += 0.02) {
+    if (enough > highest_wave_number) fail("{} is too hard for plane waves", pseudo.source);
+    if (q > tabulated) {
+      tabulated = 2 * q;
+      orbitals.clear();
+      for (const Shell& orbital : pseudo.orbitals) orbitals.emplace_back(pseudo.grid, orbital, tabulated);
+    }
+    double density = 0;
+    for (std::size_t i = 0; i < orbitals.size(); ++i)
+      density += pseudo.orbitals[i].weight * square(std::pow(q, pseudo.orbitals[i].l + 1) * orbitals[i].at(q).value);
+    if (q / 3 * q * q / 2 * density / std::pow(2 * std::numbers::pi, 3) > allowed) enough = q;
+  }
+  return std::ceil(enough * enough - 1e-9) / 2;
+}
+
+}  // namespace druse

@@ -1,0 +1,205 @@
+#include <algorithm>
+#include <mutex>
+
+#include "waves/cpu/products.hpp"
+#include "waves/cpu/projectors.hpp"
+#include "waves/cpu/row_sums.hpp"
+#include "waves/cpu/transform.hpp"
+#include "waves/dense_algebra.hpp"
+#include "waves/real_transform.hpp"
+
+namespace druse {
+namespace {
+
+constexpr int rows_for_a_thread = 1024;
+
+template <class T>
+class CpuBandSpace final : public BandSpace {
+ public:
+  CpuBandSpace(const PlaneWaves& waves, std::span<const ProjectorSet> projectors, Team& team)
+      : waves_(waves), team_(team), projectors_(waves, projectors, team), kinetic_(waves.size()) {
+    for (int wave = 0; wave < waves.size(); ++wave)
+      kinetic_[wave] = static_cast<T>(waves.vector(wave).squaredNorm() / 2);
+  }
+
+  [[nodiscard]] BlockPtr upload(const BandMatrix& coefficients) const override {
+    auto block = zeros(static_cast<int>(coefficients.rows()), static_cast<int>(coefficients.cols()));
+    part_of(*block, 0) = coefficients.real().cast<T>();
+    part_of(*block, 1) = coefficients.imag().cast<T>();
+    return block;
+  }
+
+  [[nodiscard]] BandMatrix download(const Block& block) const override {
+    BandMatrix coefficients(own(block).rows(), block.bands());
+    coefficients.real() = part_of(own(block), 0).template cast<double>();
+    coefficients.imag() = part_of(own(block), 1).template cast<double>();
+    return coefficients;
+  }
+
+  [[nodiscard]] BlockPtr adopt(const Block& foreign, std::span<const int> places) const override {
+    const auto* single = dynamic_cast<const LaneBlock<float>*>(&foreign);
+    return single != nullptr ? moved(*single, places) : moved(dynamic_cast<const LaneBlock<double>&>(foreign), places);
+  }
+
+  [[nodiscard]] BlockPtr apply_potential(const LocalPotential& potential, const Block& psi) const override {
+    auto result = std::make_unique<LaneBlock<T>>(waves_.size(), psi.bands());
+    const auto grid = pruned(potential.size());
+    run_transform(Transform<T>{*grid, own(psi), team_, potential.scaled<T>(), kinetic_.data(), result.get()});
+    return result;
+  }
+
+  /// Two real bands share a transform, so weights go in as amplitudes, and the negative ones on a trip of their own.
+  void add_density(const Block& psi, std::span<const double> weights, DensitySum& density) const override {
+    const auto grid = pruned(density.size());
+    const LargeArray<T> points(density.size().prod());
+    auto part = Eigen::ArrayX<T>::Map(points.data(), density.size().prod());
+    part.setZero();
+    for (const double sign : {-1.0, 1.0}) {
+      std::vector<double> roots;
+      for (const double weight : weights) roots.push_back(std::sqrt(std::max(sign * weight, 0.0)));
+      if (std::ranges::max(roots) == 0) continue;
+      const auto amplitudes = own(psi).in_lanes(roots);
+      run_transform(Transform<T>{*grid, own(psi), team_, nullptr, nullptr, nullptr, amplitudes.data(), part.data()});
+      if (sign < 0) part = -part;
+    }
+    density.add(part);
+  }
+
+  [[nodiscard]] BandMatrix overlap(const Block& a, const Block& b, bool is_hermitian) const override {
+    return overlap_of(own(a), own(b), waves_.is_real, is_hermitian, team_);
+  }
+
+  [[nodiscard]] BlockPtr rotate(std::span<const Product> products) const override {
+    return sum_of<T>(products, waves_.is_real, team_);
+  }
+
+  [[nodiscard]] BlockPtr select(const Block& block, std::span<const int> bands) const override {
+    const LaneBlock<T>& from = own(block);
+    auto chosen = std::make_unique<LaneBlock<T>>(from.rows(), static_cast<int>(bands.size()));
+    if (chosen->bands() < chosen->stride()) chosen->set_zero();
+    team_.for_pieces(2 * from.rows(), rows_for_a_thread, [&](int first, int end) {
+      for (std::ptrdiff_t half_row = first; half_row < end; ++half_row) {
+        const T* values = from.row(0) + half_row * from.stride();
+        std::ranges::transform(bands, chosen->row(0) + half_row * chosen->stride(),
+                               [&](int band) { return values[band]; });
+      }
+    });
+    return chosen;
+  }
+
+  [[nodiscard]] BlockPtr project(const Block& psi) const override { return projectors_.project(own(psi)); }
+
+  [[nodiscard]] BlockPtr times_strengths(const Block& projections) const override {
+    return projectors_.times_strengths(own(projections));
+  }
+
+  void add_projectors(const Block& amplitudes, Block& psi) const override {
+    projectors_.expand(own(amplitudes), own(psi));
+  }
+
+  [[nodiscard]] std::vector<ProjectorSlopes> projector_slopes(const Block& psi, const Block& projections,
+                                                              std::span<const double> weights) const override {
+    const Eigen::Map<const Eigen::VectorXd> by_band(weights.data(), psi.bands());
+    return projectors_.slopes(own(psi), by_band.asDiagonal() * download(*times_strengths(projections)).adjoint());
+  }
+
+  [[nodiscard]] Eigen::VectorXd kinetic_energies(const Block& psi) const override {
+    return row_sums(own(psi), nullptr, nullptr);
+  }
+
+  [[nodiscard]] Eigen::VectorXd wave_occupations(const Block& psi, std::span<const double> weights) const override {
+    const Eigen::Map<const Eigen::RowVectorXd> by_band(weights.data(), psi.bands());
+    const auto re = part_of(own(psi), 0);
+    const auto im = part_of(own(psi), 1);
+    Eigen::VectorXd occupations(waves_.size());
+    for (int wave = 0; wave < waves_.size(); ++wave)
+      occupations[wave] = (re.row(wave).cwiseAbs2() + im.row(wave).cwiseAbs2()).template cast<double>().dot(by_band);
+    return occupations;
+  }
+
+  Eigen::VectorXd precondition(Block& residuals, const Eigen::VectorXd& kinetic_energies) const override {
+    const auto levels = own(residuals).in_lanes({kinetic_energies.data(), static_cast<std::size_t>(residuals.bands())});
+    return row_sums(own(residuals), levels.data(), &own(residuals));
+  }
+
+ private:
+  static const LaneBlock<T>& own(const Block& block) { return dynamic_cast<const LaneBlock<T>&>(block); }
+  static LaneBlock<T>& own(Block& block) { return dynamic_cast<LaneBlock<T>&>(block); }
+
+  static std::unique_ptr<LaneBlock<T>> zeros(int rows, int bands) {
+    auto block = std::make_unique<LaneBlock<T>>(rows, bands);
+    block->set_zero();
+    return block;
+  }
+
+  /// The real parts (0) or the imaginary parts (1), as a matrix.
+  template <class Lanes>
+  static auto part_of(Lanes& block, int part) {
+    return Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>::Map(
+        block.row(0) + part * block.stride(), block.rows(), block.bands(), Eigen::OuterStride<>(2 * block.stride()));
+  }
+
+  template <class From>
+  [[nodiscard]] BlockPtr moved(const LaneBlock<From>& from, std::span<const int> places) const {
+    auto block = std::make_unique<LaneBlock<T>>(waves_.size(), from.bands());
+    team_.for_pieces(waves_.size(), rows_for_a_thread, [&](int first, int end) {
+      for (int row = first; row < end; ++row) {
+        auto to = Eigen::ArrayX<T>::Map(block->row(row), 2 * from.stride());
+        if (places[row] < 0) {
+          to.setZero();
+        } else {
+          to = Eigen::ArrayX<From>::Map(from.row(places[row]), to.size()).template cast<T>();
+        }
+      }
+    });
+    return block;
+  }
+
+  Eigen::VectorXd row_sums(const LaneBlock<T>& block, const T* levels, LaneBlock<T>* scaled) const {
+    Eigen::MatrixX<T> parts =
+        Eigen::MatrixX<T>::Zero(padded(block.stride()) + widest_vector, block.rows() / rows_for_a_thread + 1);
+    team_.for_pieces(block.rows(), rows_for_a_thread, [&](int first, int end) {
+      add_row_sums(
+          RowSums<T>{block, first, end, kinetic_.data(), &parts(0, first / rows_for_a_thread), levels, scaled});
+    });
+    return parts.topRows(block.bands()).template cast<double>().rowwise().sum();
+  }
+
+  /// The route to the grid that was last asked for is kept.
+  std::shared_ptr<const PrunedGrid<T>> pruned(const IntVec3& size) const {
+    const std::scoped_lock lock(mutex_);
+    if (!grid_ || grid_->size != size) grid_ = std::make_shared<PrunedGrid<T>>(waves_, size);
+    return grid_;
+  }
+
+  const PlaneWaves& waves_;
+  Team& team_;
+  Projectors<T> projectors_;
+  std::vector<T> kinetic_;
+  mutable std::mutex mutex_;
+  mutable std::shared_ptr<const PrunedGrid<T>> grid_;
+};
+
+class CpuBandEngine final : public BandEngine {
+ public:
+  explicit CpuBandEngine(Team& team) : team_(team) { prepare_blas(); }
+
+  [[nodiscard]] bool supports(Precision /*precision*/) const override { return true; }
+  [[nodiscard]] IntVec3 grid_from(const IntVec3& least) const override { return least.unaryExpr(&smooth_size); }
+  [[nodiscard]] int band_multiple() const override { return lane_multiple; }
+
+  [[nodiscard]] std::unique_ptr<BandSpace> space(const PlaneWaves& waves, std::span<const ProjectorSet> projectors,
+                                                 Precision precision) const override {
+    if (precision == Precision::single) return std::make_unique<CpuBandSpace<float>>(waves, projectors, team_);
+    return std::make_unique<CpuBandSpace<double>>(waves, projectors, team_);
+  }
+
+ private:
+  Team& team_;
+};
+
+}  // namespace
+
+std::unique_ptr<BandEngine> cpu_band_engine(Team& team) { return std::make_unique<CpuBandEngine>(team); }
+
+}  // namespace druse

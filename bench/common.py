@@ -3,12 +3,14 @@
 import json
 import os
 import subprocess
+import tempfile
 import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
+DRUSE = ROOT / "build" / "druse"
 POTENTIALS = Path(os.environ.get("LAMMPS_POTENTIALS", "/usr/share/lammps/potentials"))
 TIO2 = ROOT / "examples" / "tio2.toml"
 
@@ -24,6 +26,24 @@ def run_json(program: str, *arguments: object) -> Result:
         raise RuntimeError(done.stderr.strip())
     result: Result = json.loads(done.stdout)
     return result | {"wall": time.perf_counter() - start}
+
+
+def measured(command: Sequence[object], folder: Path | None = None) -> tuple[str, float, float]:
+    """The output, the seconds and the peak resident MiB of a command."""
+    with tempfile.TemporaryDirectory() as scratch:
+        # One MPI rank then opens no port.
+        environment = os.environ | {"ESPRESSO_TMPDIR": scratch, "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self"}
+        start = time.perf_counter()
+        with subprocess.Popen(
+            list(map(str, command)), cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        ) as process:
+            assert process.stdout
+            output = process.stdout.read().decode()
+            _, status, usage = os.wait4(process.pid, 0)
+            process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            raise RuntimeError(f"{command} failed")
+        return output, time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
 def druse(*arguments: object) -> Result:

@@ -3,7 +3,7 @@ find_package(rapidcheck REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(druse_tests ${sources})
-target_link_libraries(druse_tests PRIVATE druse_api GTest::gmock_main rapidcheck PkgConfig::spglib SQLite::SQLite3)
+target_link_libraries(druse_tests PRIVATE druse_api GTest::gmock_main rapidcheck PkgConfig::fftw PkgConfig::spglib SQLite::SQLite3)
 # The code under test is optimised in its libraries; the tests themselves only need to compile quickly.
 target_compile_options(druse_tests PRIVATE -O0)
 set_source_files_properties(support.cpp PROPERTIES

@@ -31,12 +31,6 @@ shift = true
 charges = { Si = 2, O = -1 }
 buckingham = { "Si-O" = { A = 1500, rho = 0.25, C = 3 } })";
 
-double largest_difference(const std::vector<Vec3>& a, const std::vector<Vec3>& b) {
-  double largest = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) largest = std::max(largest, (a[i] - b.at(i)).cwiseAbs().maxCoeff());
-  return largest;
-}
-
 class EveryEngine : public ::testing::TestWithParam<Model> {
  protected:
   Evaluation evaluate(const Structure& structure, const Request& request = {}) {

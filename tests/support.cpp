@@ -131,11 +131,17 @@ Structure disguised(const Structure& structure, Random& random) {
   return changed;
 }
 
+double largest_difference(const std::vector<Vec3>& a, const std::vector<Vec3>& b) {
+  double largest = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) largest = std::max(largest, (a[i] - b.at(i)).cwiseAbs().maxCoeff());
+  return largest;
+}
+
 std::unique_ptr<Engine> engine_from(const std::string& description, const std::string& formula) {
   const Scratch scratch;
   const bool is_text = description.find('=') != std::string::npos;
   const std::string name = is_text ? scratch.file("engine.toml", "[engine]\n" + description) : description;
-  return load_engines(Table(name, "--engine"), Composition::parse(formula)).back().prototype->clone();
+  return load_last_engine(Table(name, "--engine"), Composition::parse(formula)).prototype->clone();
 }
 
 Document Finished::json() const {

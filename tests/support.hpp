@@ -19,6 +19,9 @@ using ::testing::HasSubstr;
 Path repository();
 Path reference(const std::string& name);
 
+/// A file of Debian's quantum-espresso-data.
+inline Path espresso_pseudo(const std::string& name) { return Path("/usr/share/espresso/pseudo") / name; }
+
 /// A folder that goes away with the test.
 class Scratch {
  public:
@@ -56,6 +59,8 @@ SymmetricStructure random_crystal(const std::string& formula, int group, Random&
 
 /// The same crystal in a badly skewed and rotated cell, perhaps left-handed, with another origin.
 Structure disguised(const Structure& structure, Random& random);
+
+double largest_difference(const std::vector<Vec3>& a, const std::vector<Vec3>& b);
 
 /// From the name of a potential, the path of a TOML file, or the text of an [engine] table.
 std::unique_ptr<Engine> engine_from(const std::string& description, const std::string& formula);

@@ -24,7 +24,7 @@ std::string reference_page(const std::vector<std::unique_ptr<Command>>& commands
 
 <!-- Made by `druse --reference`. Change the declarations in src/, not this page. -->
 
-Units are eV, Å and GPa. A length, a pressure or a time may carry its own: `"1 nm"`, `"500 kbar"`, `"10m"`. Flags
+Units are eV, Å and GPa. A number may carry its own: `"1 nm"`, `"60 Ry"`, `"500 kbar"`, `"10m"`. Flags
 override a file, and a path in a file is relative to that file. A flag that is true or false has a `--no-` form, and one
 that takes a list may be repeated. Every command takes `--json`. Results go to standard output and progress to standard
 error. A failure exits with 2.

@@ -30,7 +30,7 @@ XcKernel::XcKernel(Functional functional, int spins) : uses_gradient_(functional
 
 XcKernel::Values XcKernel::at(const Eigen::ArrayXXd& density, const Eigen::ArrayXXd& sigma) const {
   const Eigen::Index points = density.cols();
-  const Eigen::ArrayXXd positive = density.max(0);
+  const Eigen::ArrayXXd positive = density.abs();
   Values total{Eigen::ArrayXd::Zero(points), Eigen::ArrayXXd::Zero(density.rows(), points),
                Eigen::ArrayXXd::Zero(sigma.rows(), points)};
   Values part = total;
@@ -45,7 +45,16 @@ XcKernel::Values XcKernel::at(const Eigen::ArrayXXd& density, const Eigen::Array
     total.energy += part.energy;
     total.by_density += part.by_density;
   }
-  total.energy *= positive.colwise().sum().transpose();
+  // A Fourier series dips below zero where there is next to no density. The energy is continued there as an odd
+  // function, since cutting it off would make the potential jump, and an SCF go round in circles.
+  for (Eigen::Index point = 0; point < points; ++point) {
+    total.energy[point] *= positive.col(point).sum();
+    if (density.col(point).minCoeff() >= 0) continue;
+    const double sign = density.col(point).sum() < 0 ? -1 : 1;
+    total.energy[point] += 2 * ((sign * density.col(point)).min(0) * total.by_density.col(point)).sum();
+    total.energy[point] *= sign;
+    total.by_sigma.col(point) *= sign;
+  }
   return total;
 }
 

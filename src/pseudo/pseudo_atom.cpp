@@ -103,6 +103,7 @@ void solve_pseudo_atom(Pseudopotential& pseudo) {
     density += share * residual;
   }
   std::erase_if(shells, [](const Shell& shell) { return shell.weight < 0.1; });
+  for (Shell& shell : shells) shell.r_times_f *= orbital_window(r);
   pseudo.orbitals = shells;
   pseudo.valence_density = density;
 }

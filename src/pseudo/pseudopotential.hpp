@@ -54,6 +54,9 @@ struct Pseudopotential {
   void add_projectors(int l, const std::vector<Eigen::ArrayXd>& r_times_f, const Eigen::MatrixXd& coupling);
 };
 
+/// Takes an orbital smoothly to zero before its grid ends, where a step would add short waves.
+inline Eigen::ArrayXd orbital_window(const Eigen::ArrayXd& r) { return (-(r / 8).pow(8).min(200)).exp(); }
+
 /// The hint, or else the cut-off at which the orbitals have decayed enough in reciprocal space.
 double cutoff_for(const Pseudopotential& pseudo, Accuracy accuracy);
 

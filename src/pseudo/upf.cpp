@@ -272,7 +272,7 @@ class UpfReader {
         rest = rest.subspan(4 + points_);
       }
       if (orbital.weight <= 0 || orbital.l > highest_l) continue;
-      orbital.r_times_f *= 1 / (1 + (pseudo_.grid.r / usual_reach).pow(16));
+      orbital.r_times_f *= orbital_window(pseudo_.grid.r);
       electrons += orbital.weight;
       pseudo_.orbitals.push_back(orbital);
     }

@@ -16,6 +16,14 @@ constexpr int most_dft_atoms = 10'000;
 constexpr double most_grid_points = 1e9;
 constexpr double least_distance = 0.2;  // Å
 constexpr double farthest_reuse = 1;    // Å, that an atom may have moved
+
+// Errors of the density: for each electron, for each electron and Å^2, and for each atom.
+constexpr double error_of_free_atoms = 0.05;
+constexpr double error_of_a_move = 0.006;
+constexpr double trial_tolerance = 1e-4;
+
+/// A gap is trusted if bands as steep as graphene's could not close it between the points of the mesh.
+constexpr double band_velocity = 0.42;
 constexpr double force_unit = units::hartree / units::bohr;
 
 double grid_cost(const Mat3& lattice) { return lattice.colwise().norm().prod(); }
@@ -79,7 +87,8 @@ DftEngine::Solution DftEngine::start_for(const Structure& structure) {
 
 KMesh DftEngine::mesh_for(const Cell& cell, std::span<const Operation> operations, Solution& solution) const {
   if (method_->k_mesh) return {*method_->k_mesh, rounded(solution.change)};
-  KMesh mesh = KMesh::with_spacing(cell.lattice(), method_->k_spacing, operations);
+  KMesh mesh = KMesh::with_spacing(
+      cell.lattice(), solution.needs_dense_mesh ? method_->k_spacing : method_->gapped_k_spacing, operations);
   // A relaxation that hovers between two meshes stays with the finer.
   auto& used = solution.meshes;
   if (std::ranges::count(used, mesh.divisions) > 0 && mesh.divisions.prod() <= used.back().prod())
@@ -110,12 +119,29 @@ const Evaluation& DftEngine::evaluate(const Structure& structure, const Request&
     return result_;
   }
   if (!team_) team_ = std::make_unique<Team>(host_.threads);
-  const Method& method = *method_;
-  const auto band_engine = cpu_band_engine(*team_);
-  WorkClock clock;
-  const Workbench bench{method, *band_engine, *team_, clock};
-
+  // An error e in the density costs about sqrt(e) in a force.
+  const double tolerance =
+      std::max(method_->tolerance_for(structure.size()), square(request.force_tolerance / force_unit));
   Solution solution = start_for(structure);
+  WorkClock clock;
+  // Whether the sparse mesh will do is first seen from a short SCF on it.
+  if (!solution.density_waves && method_->k_spacing < method_->gapped_k_spacing)
+    solve(structure, trial_tolerance * structure.size(), false, solution, clock);
+  for (bool is_done = false; !is_done;) {
+    const bool was_dense = solution.needs_dense_mesh;
+    result_.breakdown = failure_ = solve(structure, tolerance, true, solution, clock);
+    if (!failure_.empty()) return result_;
+    is_done = was_dense || !solution.needs_dense_mesh;
+  }
+  for (std::size_t work = 0; work < WorkClock::names.size(); ++work)
+    result_.details["dft"]["seconds"][WorkClock::names[work]] = clock.seconds(work);
+  last_ = std::move(solution);
+  return result_;
+}
+
+std::string DftEngine::solve(const Structure& structure, double tolerance, bool is_finished, Solution& solution,
+                             WorkClock& clock) {
+  const Method& method = *method_;
   const Cell cell(structure, solution.change, method);
   std::vector<Operation> operations = cell.find_operations();
   const KMesh mesh = mesh_for(cell, operations, solution);
@@ -127,57 +153,58 @@ const Evaluation& DftEngine::evaluate(const Structure& structure, const Request&
   const DensityBasis basis(cell, method.cutoff, *team_);
   const Field free_atoms = basis.atomic_density(method.spins);
   Field density = free_atoms;
-  double expected_error = 0.05 * cell.electrons;
+  double expected_error = error_of_free_atoms * cell.electrons;
   if (solution.density_waves) {
     const auto places = basis.waves.places_in(*solution.density_waves);
     for (int wave = 0; wave < basis.size(); ++wave) {
       if (places[wave] >= 0) density.row(wave) += solution.bonding.row(places[wave]) / cell.volume;
     }
-    expected_error = solution.error + 0.006 * cell.electrons * square(distance_between(solution.structure, structure));
+    expected_error =
+        solution.error + error_of_a_move * cell.electrons * square(distance_between(solution.structure, structure));
+    if (solution.points.size() != k_points.size()) expected_error += trial_tolerance * cell.atoms();
   }
 
-  // An error e in the density costs about sqrt(e) in a force.
-  const double full_tolerance = method.tolerance_for(cell.atoms());
-  const double tolerance = std::max(full_tolerance, square(request.force_tolerance / force_unit));
-  Electrons electrons(cell, k_points, std::move(solution.points), bench);
+  const auto band_engine = cpu_band_engine(*team_);
+  const Workbench bench{method, *band_engine, *team_, clock};
+  Electrons electrons(cell, k_points, std::exchange(solution.points, {}), bench);
   Scf scf(basis, operations, electrons, bench);
-  failure_ = scf.converge(density, expected_error, tolerance, [&](int iteration, double error) {
-    if (host_.report)
-      host_.report(fmt::format("SCF iteration {}: error {:.1e} eV, to reach {:.1e}", iteration, error * units::hartree,
-                               tolerance * units::hartree));
+  std::string failure = scf.converge(density, expected_error, tolerance, [&](int iteration, double error) {
+    if (!host_.report) return;
+    host_.report(fmt::format("SCF iteration {}: error {:.1e} eV, to reach {:.1e}", iteration, error * units::hartree,
+                             tolerance * units::hartree));
   });
-  result_.breakdown = failure_;
-  if (!failure_.empty()) return result_;
-  result_.is_rough = tolerance > full_tolerance;
-  convert_derivatives(cell, operations, scf.finish(result_.is_rough ? electrons.precision() : Precision::full),
-                      result_);
+  if (!failure.empty()) return failure;
 
-  Document& details = result_.details;
-  if (method.spins == 2)
-    details["magnetization_bohr"] = cell.volume * (scf.density()(0, 0) - scf.density()(0, 1)).real();
-  const auto listed = [](const IntVec3& v) { return Document{v.x(), v.y(), v.z()}; };
-  details["dft"] = {{"xc", name_of(method.functional)},
-                    {"ecut_ev", method.cutoff * units::hartree},
-                    {"kpoints", listed(mesh.divisions)},
-                    {"irreducible_kpoints", k_points.size()},
-                    {"operations", operations.size()},
-                    {"grid", listed(scf.grid_size())},
-                    {"electrons", cell.electrons},
-                    {"bands", electrons.most_bands()},
-                    {"iterations", scf.iterations()},
-                    {"error_ev", scf.error() * units::hartree},
-                    {"estimated_memory_gb", estimated_memory(cell, method, k_points, host_.threads) / 1e9}};
-  for (std::size_t work = 0; work < WorkClock::names.size(); ++work)
-    details["dft"]["seconds"][WorkClock::names[work]] = clock.seconds(work);
-
-  last_ = {structure,
-           solution.change,
-           solution.meshes,
-           basis.waves,
-           (scf.density() - free_atoms) * cell.volume,
-           electrons.take_points(),
-           scf.error()};
-  return result_;
+  if (is_finished) {
+    result_.is_rough = tolerance > method.tolerance_for(cell.atoms());
+    convert_derivatives(cell, operations, scf.finish(result_.is_rough ? electrons.precision() : Precision::full),
+                        result_);
+    if (method.spins == 2)
+      result_.details["magnetization_bohr"] = cell.volume * (scf.density()(0, 0) - scf.density()(0, 1)).real();
+    const auto listed = [](const IntVec3& v) { return Document{v.x(), v.y(), v.z()}; };
+    result_.details["dft"] = {{"xc", name_of(method.functional)},
+                              {"ecut_ev", method.cutoff * units::hartree},
+                              {"kpoints", listed(mesh.divisions)},
+                              {"irreducible_kpoints", k_points.size()},
+                              {"operations", operations.size()},
+                              {"grid", listed(scf.grid_size())},
+                              {"electrons", cell.electrons},
+                              {"bands", electrons.most_bands()},
+                              {"iterations", scf.iterations()},
+                              {"error_ev", scf.error() * units::hartree},
+                              {"estimated_memory_gb", estimated_memory(cell, method, k_points, host_.threads) / 1e9}};
+  }
+  const double least_gap = (solution.needs_dense_mesh ? 1.3 : 1) * band_velocity * method.gapped_k_spacing;
+  solution = {structure,
+              solution.change,
+              solution.meshes,
+              basis.waves,
+              (scf.density() - free_atoms) * cell.volume,
+              {},
+              scf.error(),
+              method.k_spacing < method.gapped_k_spacing && electrons.gap() < least_gap};
+  solution.points = electrons.take_points();
+  return {};
 }
 
 }  // namespace druse

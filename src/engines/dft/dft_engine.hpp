@@ -32,10 +32,15 @@ class DftEngine final : public Engine {
     Field bonding;  ///< the density less that of free atoms, times the volume
     std::vector<std::unique_ptr<KPoint>> points;
     double error = 0;
+    bool needs_dense_mesh = false;
   };
 
   [[nodiscard]] Solution start_for(const Structure& structure);
   [[nodiscard]] KMesh mesh_for(const Cell& cell, std::span<const Operation> operations, Solution& solution) const;
+
+  /// Brings the solution to this structure, and if it is to be finished, fills in the result. Returns why it failed.
+  std::string solve(const Structure& structure, double tolerance, bool is_finished, Solution& solution,
+                    WorkClock& clock);
   void refuse_if_too_large(const Cell& cell, std::span<const KMesh::Point> mesh) const;
 
   std::shared_ptr<const Method> method_;

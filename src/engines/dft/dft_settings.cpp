@@ -11,15 +11,16 @@ namespace druse {
 namespace {
 
 struct AccuracyLevel {
-  double k_spacing;       ///< 1/Å
+  double k_spacing;  ///< 1/Å
+  double gapped_k_spacing;
   double smearing_width;  ///< eV
   double tolerance;       ///< eV/atom
   Resolution resolution;
 };
 
-constexpr std::array<AccuracyLevel, 3> accuracy_levels = {{{0.45, 0.3, 1e-6, {0.04, 0.3, 0.04}},
-                                                           {0.25, 0.2, 1e-7, {0.02, 0.1, 0.01}},
-                                                           {0.15, 0.2, 1e-8, {0.01, 0.05, 0.003}}}};
+constexpr std::array<AccuracyLevel, 3> accuracy_levels = {{{0.4, 0.4, 0.3, 1e-6, {0.04, 0.3, 0.04}},
+                                                           {0.22, 0.4, 0.2, 1e-7, {0.02, 0.1, 0.01}},
+                                                           {0.12, 0.25, 0.2, 1e-8, {0.01, 0.05, 0.003}}}};
 
 template <class Choice, std::size_t Count>
 Choice choice_of(const Table& table, const std::string& key, const std::string& written,
@@ -150,6 +151,7 @@ Method DftSettings::method_for(const Composition& composition, const Table& tabl
   Method method;
   method.k_mesh = mesh_in(kpoints);
   method.k_spacing = kspacing.value_or(usual.k_spacing) * units::bohr;
+  method.gapped_k_spacing = kspacing || method.k_mesh ? method.k_spacing : usual.gapped_k_spacing * units::bohr;
   method.smearing = {choice_of<Smearing::Kind>(table, "smearing", smearing, Smearing::names),
                      smearing_width.value_or(usual.smearing_width) / units::hartree};
   method.uses_symmetry = symmetry;

@@ -233,6 +233,19 @@ double Electrons::band_error() const {
   return error;
 }
 
+double Electrons::gap() const {
+  double lowest_empty = std::numeric_limits<double>::infinity();
+  double highest_full = -lowest_empty;
+  for (const auto& point : points_) {
+    for (const Bands& bands : point->spins) {
+      const auto full = (bands.occupations.array() > 0.5).count();
+      if (full > 0) highest_full = std::max(highest_full, bands.energies[full - 1]);
+      if (full < bands.energies.size()) lowest_empty = std::min(lowest_empty, bands.energies[full]);
+    }
+  }
+  return filling_.is_gapped ? lowest_empty - highest_full : 0;
+}
+
 int Electrons::most_bands() const {
   int most = 0;
   for (const auto& point : points_)

@@ -48,6 +48,9 @@ class Electrons {
 
   [[nodiscard]] const Filling& filling() const { return filling_; }
   [[nodiscard]] double band_error() const;
+
+  /// Between full and empty bands on the mesh: 0 in a metal, and infinite where no band is empty.
+  [[nodiscard]] double gap() const;
   [[nodiscard]] int most_bands() const;
 
   [[nodiscard]] Field density(const FourierGrid& grid) const;

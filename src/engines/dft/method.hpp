@@ -30,6 +30,7 @@ struct Method {
   double cutoff = 0;
   std::optional<IntVec3> k_mesh;
   double k_spacing = 0;
+  double gapped_k_spacing = 0;  ///< will do where there is a wide gap
   Smearing smearing{};
   int spins = 1;
   std::map<Element, double> moments_by_element;

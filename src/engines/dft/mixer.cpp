@@ -7,8 +7,7 @@ namespace druse {
 namespace {
 
 constexpr double regularisation = 1e-4;
-constexpr double magnetic_boost =
-    1.5;  // exchange enhances a change of moment, where Coulomb's law screens one of charge
+constexpr double magnetic_boost = 1.3;  // nothing screens a change of moment
 
 /// (up, down) to (up + down, up - down), which is its own inverse but for a factor of 2.
 Field sum_and_difference(const Field& field) {

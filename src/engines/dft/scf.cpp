@@ -64,13 +64,15 @@ std::optional<Field> Scf::response(double band_tolerance) {
 Mixer::Settings Scf::mixing(int attempt) const {
   const bool is_gapped = electrons_.filling().is_gapped && attempt == 0;
   const double screening = 0.9 * std::pow(basis_.cell.electrons / basis_.cell.volume / 0.05, 0.25);
-  return {bench_.method.mixing * std::pow(0.4, attempt), screening, is_gapped ? 2.5 : 50};
+  return {bench_.method.mixing * std::pow(0.4, attempt), screening, is_gapped ? 5.0 : 50};
 }
 
 bool Scf::iterate(int attempt, double expected_error, double tolerance,
                   const std::function<void(int, double)>& on_iteration) {
   const double electrons = basis_.cell.electrons;
-  const double share = band_share / std::pow(10, attempt);
+  // In a long cell, the Coulomb kernel magnifies the errors of the bands.
+  const double length = basis_.cell.lattice().colwise().norm().maxCoeff();
+  const double share = band_share / std::clamp(square(length / 14), 1.0, 5.0) / std::pow(10, attempt);
   double lowest = expected_error;
   double to_beat = std::numeric_limits<double>::infinity();
   for (int iteration = 0, idle = 0; iteration < bench_.method.most_iterations && idle < patience * (attempt + 1);

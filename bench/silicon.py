@@ -14,7 +14,7 @@ PARTS = ["transforms", "projectors", "products", "eigenproblems", "potential", "
 
 def row(atoms: int) -> list[object]:
     crystal = bulk("Si", a=5.43, cubic=True).repeat(round((atoms / 8) ** (1 / 3)))
-    crystal.rattle(0.08, seed=1)
+    crystal.rattle(0.04, seed=1)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         crystal.write(folder / "si.extxyz")

@@ -7,6 +7,7 @@
 #include "base/simd.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "waves/dense_algebra.hpp"
 
 namespace druse::cli {
 namespace {
@@ -119,6 +120,7 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // a file-size limit then fails a write, as a full disk does
   druse::keep_freed_memory();
   try {
+    druse::prepare_blas();
     return druse::cli::run(argc, argv);
   } catch (const std::bad_alloc&) {
     std::cerr << "druse: out of memory\n";

@@ -10,6 +10,8 @@
 
 #include "base/error.hpp"
 
+extern "C" [[gnu::weak]] int blas_thread_shutdown_();  // NOLINT(readability-identifier-naming): OpenBLAS's name
+
 namespace druse {
 namespace {
 
@@ -127,6 +129,8 @@ void prepare_blas() {
           "libopenblas-pthread-dev");
     }
     openblas_set_num_threads(1);
+    // Its own threads spin for a tenth of a second after the program starts, on the cores that ours need.
+    if (blas_thread_shutdown_ != nullptr) blas_thread_shutdown_();
     LAPACKE_set_nancheck(0);
     return true;
   }();

@@ -36,17 +36,9 @@ PlaneWaves::PlaneWaves(const Mat3& lattice, const Vec3& k_point, double cutoff)
     }
   }
   millers.shrink_to_fit();
-}
-
-std::pair<IntVec3, IntVec3> PlaneWaves::bounds() const {
-  IntVec3 least = IntVec3::Zero();
-  IntVec3 most = IntVec3::Zero();
-  for (const IntVec3& miller : millers) {
-    least = least.cwiseMin(miller);
-    most = most.cwiseMax(miller);
-  }
-  if (!is_real) return {least, most};
-  return {least.cwiseMin(opposite(most)), most.cwiseMax(opposite(least))};
+  for (const IntVec3& miller : millers) bounds_ = {bounds_.first.cwiseMin(miller), bounds_.second.cwiseMax(miller)};
+  if (is_real)
+    bounds_ = {bounds_.first.cwiseMin(opposite(bounds_.second)), bounds_.second.cwiseMax(opposite(bounds_.first))};
 }
 
 std::vector<int> PlaneWaves::places_in(const PlaneWaves& other) const {

@@ -34,10 +34,13 @@ struct PlaneWaves {
   [[nodiscard]] double multiplicity(int wave) const { return is_real && (wave > 0 || !starts_at_origin()) ? 2 : 1; }
 
   /// The least and the greatest Miller indices of the whole sphere.
-  [[nodiscard]] std::pair<IntVec3, IntVec3> bounds() const;
+  [[nodiscard]] const std::pair<IntVec3, IntVec3>& bounds() const { return bounds_; }
 
   /// For each wave, its place among another set at the same k; -1 if it is not there.
   [[nodiscard]] std::vector<int> places_in(const PlaneWaves& other) const;
+
+ private:
+  std::pair<IntVec3, IntVec3> bounds_ = {IntVec3::Zero(), IntVec3::Zero()};
 };
 
 /// exp(i q.r) for one position, as a product of three tables.

@@ -120,8 +120,9 @@ std::string Scf::converge(const Field& start, double expected_error, double tole
   }
   return fmt::format(
       "the SCF did not converge in {} iterations, even with safer mixing: its error is {:.1e} eV, against a tolerance "
-      "of {:.1e}",
-      iterations_, error_ * units::hartree, tolerance * units::hartree);
+      "of {:.1e}{}",
+      iterations_, error_ * units::hartree, tolerance * units::hartree,
+      bench_.method.smearing.kind == Smearing::Kind::none ? "; if there is no gap, it needs a smearing" : "");
 }
 
 Derivatives Scf::finish(Precision precision) {

@@ -22,6 +22,8 @@ Factoring cheapest_factoring(int length) {
     const int rest = length / radices[i];
     Factoring tried = rest == 1 ? Factoring{} : cheapest_factoring(rest);
     const double twiddles = std::gcd(radices[i], rest) == 1 ? 0 : 4 * (1 - 1.0 / radices[i]) * (1 - 1.0 / rest);
+    // Sixteen legs that are so far apart fall on the same sets of the first-level cache.
+    if (radices[i] == 16 && rest % 16 == 0) continue;
     tried.cost += arithmetic[i] + load_and_store + twiddles;
     tried.radix_indices.insert(tried.radix_indices.begin(), i);
     if (tried.cost < best.cost - 1e-9) best = tried;

@@ -11,7 +11,7 @@ namespace druse::test {
 namespace {
 
 std::unique_ptr<Engine> dft_for(const Structure& structure, const std::string& keys) {
-  return engine_from("kind = \"dft\"\npseudo = \"gth\"\n" + keys, structure.composition().formula());
+  return engine_from("kind = \"dft\"\npseudo = \"gth\"\n" + keys, structure.composition().formula(), &structure);
 }
 
 Evaluation by_dft(const Structure& structure, const std::string& keys) {
@@ -102,7 +102,7 @@ TEST(DftSymmetry, ChangesNoAnswer) {
       {random_crystal("Si3", 152, random).structure, "[3, 3, 2]", true}};
   for (const auto& [structure, mesh, is_symmetric] : cases) {
     SCOPED_TRACE(mesh);
-    const std::string keys = quick + "xc = \"lda\"\nkpoints = " + mesh;
+    const std::string keys = fmt::format("{}xc = 'lda'\nkpoints = {}", quick, mesh);
     const Evaluation symmetric = by_dft(structure, keys);
     EXPECT_TRUE(!is_symmetric || symmetric.details["dft"]["operations"] > 1);
     expect_same(symmetric, by_dft(structure, keys + "\nsymmetry = false"), 3);
@@ -169,6 +169,34 @@ TEST(Dft, OnlyAWideGapGetsTheSparseMesh) {
   EXPECT_EQ(dense.details["dft"]["kpoints"][0], 14);
   EXPECT_NEAR(sparse.energy, dense.energy, 4e-3);
   EXPECT_EQ(by_dft(aluminium(), "ecut = \"8 Ry\"\naccuracy = \"medium\"").details["dft"]["kpoints"][0], 13);
+}
+
+TEST(Dft, ACellWithFewerWavesThanBandsIsSolved) {
+  const Structure dense = cell_of("0 .8 .8\n.8 0 .8\n.8 .8 0", "H\n1\nDirect\n0 0 0");
+  const std::string keys = "ecut = \"20 Ry\"\nxc = \"lda\"\n";
+  EXPECT_NEAR(by_dft(dense, keys + "kpoints = [4, 4, 4]").energy,
+              by_dft(repeated(dense, 2, 2, 2), keys + "kpoints = [2, 2, 2]").energy / 8, 1e-3);
+}
+
+TEST(Dft, SaysWhenFixedOccupationsMeetAMetal) {
+  const Scratch folder;
+  const auto file = folder.file("al.vasp", format_structure(Format::poscar, repeated(aluminium(), 2, 1, 1), {}));
+  const auto engine =
+      folder.file("e.toml", "[engine]\nkind = 'dft'\necut = '10 Ry'\nkpoints = [2, 3, 3]\nsmearing = 'none'");
+  EXPECT_THAT(run(folder, {"energy", file, "--engine", engine}).errors, HasSubstr("needs a smearing"));
+}
+
+TEST(Dft, ARelaxationThatIsKilledLeavesItsLastStep) {
+  const Scratch folder;
+  Random random(1);
+  const auto file =
+      folder.file("si.vasp", format_structure(Format::poscar, jiggled(diamond("Si", 5.4), 0.3, random), {}));
+  const Process relaxation(folder,
+                           {"relax", file, "--engine", "dft:coarse", "--out", "out.vasp", "--force-tolerance", "1e-9"});
+  while (!std::filesystem::exists(folder / "unfinished-out.vasp"))
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  relaxation.send(SIGKILL);
+  EXPECT_EQ(read_structures(folder / "unfinished-out.vasp").at(0).size(), 2);
 }
 
 TEST(Dft, AddsBandsWhenTheHighestIsOccupied) {
@@ -253,15 +281,19 @@ TEST(Dft, ARelaxationEndsAtThePressureOfAFreshBasis) {
 
 TEST(Dft, RefusesWhatWouldGoWrong) {
   const auto refusal = [](const Structure& structure, const std::string& keys) {
-    return error_of(
-        [&] { engine_from("kind = \"dft\"\n" + keys, structure.composition().formula())->evaluate(structure, {}); });
+    return error_of([&] {
+      engine_from("kind = \"dft\"\n" + keys, structure.composition().formula(), &structure)->evaluate(structure, {});
+    });
   };
   const std::string lda_silicon =
       fmt::format("pseudo = {{ Si = \"{}\", Al = \"gth\" }}\n", espresso_pseudo("Si.pz-vbc.UPF").string());
   const Structure alloy = cell_of("3 0 0\n0 3 0\n0 0 3", "Al Si\n1 1\nDirect\n0 0 0\n.5 .5 .5");
   EXPECT_THAT(refusal(silicon(), lda_silicon + "xc = \"pbe\""),
               AllOf(HasSubstr("Si.pz-vbc.UPF"), HasSubstr("lda, not pbe")));
-  EXPECT_THAT(refusal(alloy, lda_silicon), HasSubstr("mix_functionals"));
+  EXPECT_EQ(refusal(alloy, lda_silicon + "ecut = \"6 Ry\"\nkpoints = [1, 1, 1]"), "no error");
+  EXPECT_THAT(refusal(silicon(), "ecut = 30"), HasSubstr("\"30 Ry\""));
+  EXPECT_THAT(refusal(silicon(), "moments = { Fe = 1 }"), HasSubstr("none of its elements"));
+  EXPECT_THAT(error_of([] { engine_from("kind = 'dft'\nmoments = [1, -1]", "Al2"); }), HasSubstr("by element"));
   EXPECT_THAT(refusal(silicon(), "pseudo = \"gth\"\nxc = \"pbesol\""), HasSubstr("pbe, not pbesol"));
   EXPECT_THAT(refusal(silicon(), "xc = \"pbesoll\""), HasSubstr("did you mean 'pbesol'"));
   EXPECT_THAT(refusal(silicon(), "ecut = \"60 GPa\""), HasSubstr("Ry"));
@@ -282,7 +314,7 @@ TEST(DftSearch, SendsFewerThroughEachAccuracyAndRanksThemApart) {
   const Scratch folder;
   const Finished search = run(folder, {"search", folder.file("s.toml", small_dft_search), "--out", "run", "--json"});
   ASSERT_EQ(search.exit_code, 0) << search.errors;
-  EXPECT_THAT(search.errors, HasSubstr("coarse DFT, then medium DFT, then fine DFT"));
+  EXPECT_THAT(search.errors, HasSubstr("coarse DFT (GTH potentials), then medium DFT (GTH potentials), then fine DFT"));
   EXPECT_EQ(search.json()["best"]["space_group"], 227);
   EXPECT_GT(search.json()["dft_evaluations"], 8);
   const auto ranked = [&](const char* stage) {

@@ -140,7 +140,8 @@ TEST(PseudoFolder, GivesTheOneFileOfAnElementAndItsHints) {
   const Scratch folder;
   const std::string silicon = packaged_upf("Si.pz-vbc.UPF");
   const auto find = [&](const char* symbol) {
-    return find_pseudopotential(Table(folder / "", "pseudo"), element(symbol), Functional::lda).potential;
+    return find_pseudopotential(Table(folder / "", "pseudo"), element(symbol), Functional::lda, PseudoSet::soft)
+        .potential;
   };
   std::ignore = folder.file("si_lda_v1.UPF", silicon);
   EXPECT_LT(cutoff_for(find("Si"), Accuracy::fine), 30);
@@ -150,6 +151,8 @@ TEST(PseudoFolder, GivesTheOneFileOfAnElementAndItsHints) {
       R"({"pseudos_metadata": {"Si": {"hints": {"low": {"ecut": 31}, "normal": {"ecut": 32}, "high": {"ecut": 33.5}}}}})");
   EXPECT_EQ(cutoff_for(find("Si"), Accuracy::coarse), 31);
   EXPECT_EQ(cutoff_for(find("Si"), Accuracy::fine), 33.5);
+  std::ignore = folder.file("table.djson", R"({"pseudos_metadata": {"Si": {"basename": "Si.psp8", "hints": {}}}})");
+  EXPECT_LT(cutoff_for(find("Si"), Accuracy::fine), 30);
   std::ignore = folder.file("Si.other.upf", silicon);
   EXPECT_THAT(error_of([&] { find("Si"); }), AllOf(HasSubstr("several"), HasSubstr("Si.other.upf")));
   std::ignore = folder.file("C.upf", silicon);

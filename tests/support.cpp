@@ -17,6 +17,21 @@ namespace druse::test {
 Path repository() { return DRUSE_ROOT; }
 Path reference(const std::string& name) { return repository() / "tests/reference" / name; }
 
+Path cache_home() {
+  static const Scratch folder;
+  return folder / "";
+}
+
+namespace {
+
+class PrivateCache final : public testing::Environment {
+  void SetUp() override { setenv("XDG_CACHE_HOME", cache_home().c_str(), 1); }  // NOLINT(concurrency-mt-unsafe)
+};
+
+const testing::Environment* const private_cache = testing::AddGlobalTestEnvironment(new PrivateCache);
+
+}  // namespace
+
 Scratch::Scratch() {
   std::string pattern = std::filesystem::temp_directory_path() / "druse-test-XXXXXX";
   if (mkdtemp(pattern.data()) == nullptr) fail("cannot make {}", pattern);
@@ -137,11 +152,12 @@ double largest_difference(const std::vector<Vec3>& a, const std::vector<Vec3>& b
   return largest;
 }
 
-std::unique_ptr<Engine> engine_from(const std::string& description, const std::string& formula) {
+std::unique_ptr<Engine> engine_from(const std::string& description, const std::string& formula,
+                                    const Structure* structure) {
   const Scratch scratch;
   const bool is_text = description.find('=') != std::string::npos;
   const std::string name = is_text ? scratch.file("engine.toml", "[engine]\n" + description) : description;
-  return load_last_engine(Table(name, "--engine"), Composition::parse(formula)).prototype->clone();
+  return load_last_engine(Table(name, "--engine"), {Composition::parse(formula), 0, structure}).prototype->clone();
 }
 
 Document Finished::json() const {

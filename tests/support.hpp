@@ -22,6 +22,9 @@ Path reference(const std::string& name);
 /// A file of Debian's quantum-espresso-data.
 inline Path espresso_pseudo(const std::string& name) { return Path("/usr/share/espresso/pseudo") / name; }
 
+/// Stands for the user's cache folder in this process and its children.
+Path cache_home();
+
 /// A folder that goes away with the test.
 class Scratch {
  public:
@@ -63,7 +66,8 @@ Structure disguised(const Structure& structure, Random& random);
 double largest_difference(const std::vector<Vec3>& a, const std::vector<Vec3>& b);
 
 /// From the name of a potential, the path of a TOML file, or the text of an [engine] table.
-std::unique_ptr<Engine> engine_from(const std::string& description, const std::string& formula);
+std::unique_ptr<Engine> engine_from(const std::string& description, const std::string& formula,
+                                    const Structure* structure = nullptr);
 
 struct Finished {
   int exit_code;

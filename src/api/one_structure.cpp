@@ -15,6 +15,30 @@ Document numbers_of(const Vec3& v) { return {v.x(), v.y(), v.z()}; }
 
 Document columns_of(const Mat3& m) { return {numbers_of(m.col(0)), numbers_of(m.col(1)), numbers_of(m.col(2))}; }
 
+Relaxed relax_with(const LoadedEngine& loaded, const Structure& structure, const RelaxSettings& settings,
+                   const Host& host) {
+  const auto engine = loaded.prototype->clone();
+  engine->attach(host);
+  Candidate start = without_symmetry(structure);
+  if (settings.symmetry && structure.pinned.empty()) {
+    Candidate symmetric = with_own_symmetry(engine->as_distinguished(structure), 1e-3);
+    symmetric.structure.elements = structure.elements;
+    // A fixed cell stays exactly as given, even if that is only nearly symmetric.
+    if (!settings.fixed_cell || symmetric.structure.lattice.isApprox(structure.lattice, 1e-9))
+      start = std::move(symmetric);
+  }
+  Relaxed relaxed = relax(*engine, start.structure, start.symmetry,
+                          {.pressure = settings.pressure * units::gpa,
+                           .is_cell_fixed = settings.fixed_cell,
+                           .convergence = settings.convergence,
+                           .report = [&](const Structure& reached, std::string_view status) {
+                             if (host.report) host.report(status);
+                             if (settings.on_step) settings.on_step(reached);
+                           }});
+  if (relaxed.outcome == Outcome::broke_down) fail("the relaxation broke down: {}", relaxed.cause);
+  return relaxed;
+}
+
 }  // namespace
 
 void FrameChoice::declare(Settings& settings) {
@@ -73,7 +97,7 @@ Host host_with(int threads, Progress& progress) {
 }
 
 std::unique_ptr<Engine> engine_for(const Table& setting, const Structure& structure, const Host& host) {
-  auto engine = load_last_engine(setting, structure.composition()).prototype->clone();
+  auto engine = load_last_engine(setting, {structure.composition(), 0, &structure}).prototype->clone();
   engine->attach(host);
   return engine;
 }
@@ -87,21 +111,19 @@ void RelaxSettings::declare(Settings& settings) {
 }
 
 Relaxed relax_structure(const Structure& structure, const RelaxSettings& settings, const Host& host) {
-  const auto engine = engine_for(settings.engine, structure, host);
-  Candidate start = without_symmetry(structure);
-  if (settings.symmetry && structure.pinned.empty()) {
-    Candidate symmetric = with_own_symmetry(engine->as_distinguished(structure), 1e-3);
-    symmetric.structure.elements = structure.elements;
-    // A fixed cell stays exactly as given, even if that is only nearly symmetric.
-    if (!settings.fixed_cell || symmetric.structure.lattice.isApprox(structure.lattice, 1e-9))
-      start = std::move(symmetric);
-  }
-  Relaxed relaxed = relax(*engine, start.structure, start.symmetry,
-                          {.pressure = settings.pressure * units::gpa,
-                           .is_cell_fixed = settings.fixed_cell,
-                           .convergence = settings.convergence,
-                           .report = host.report});
-  if (relaxed.outcome == Outcome::broke_down) fail("the relaxation broke down: {}", relaxed.cause);
+  const auto load_for = [&](const Structure& held) {
+    return load_last_engine(settings.engine, {held.composition(), settings.pressure * units::gpa, &held});
+  };
+  const LoadedEngine first = load_for(structure);
+  Relaxed relaxed = relax_with(first, structure, settings, host);
+  if (first.prototype->is_cheap()) return relaxed;
+  // The structure that it came to may call for harder pseudopotentials.
+  const LoadedEngine second = load_for(relaxed.structure);
+  if (!(second.identity["ecut"] >= first.identity["ecut"]) || second.name == first.name) return relaxed;
+  if (host.report) host.report(fmt::format("Going on with {}.\n", second.name));
+  const int evaluations = relaxed.evaluations;
+  relaxed = relax_with(second, relaxed.structure, settings, host);
+  relaxed.evaluations += evaluations;
   return relaxed;
 }
 

@@ -37,6 +37,7 @@ struct RelaxSettings {
   bool symmetry = true;
   bool fixed_cell = false;
   Convergence convergence;
+  std::function<void(const Structure&)> on_step;  ///< is shown each step of a dear engine
 
   void declare(Settings& settings);
 };

@@ -105,9 +105,10 @@ SearchResult run_search(const SearchSettings& settings, Progress& progress, cons
     fail("interrupted, with {} structures stored in {}; the same command resumes", ledger.records(),
          prepared.folder.string());
   const int last_stage = static_cast<int>(prepared.keeps.size());
-  if (ledger.ranking(last_stage).empty()) {
+  for (int stage = 1; stage <= last_stage; ++stage) {
+    if (!ledger.ranking(stage).empty()) continue;
     fail("no structure could be relaxed with {}: {} of {} candidates failed, most because {}",
-         prepared.engine_names.back(), ledger.failures(), ledger.records(), ledger.commonest_failure());
+         prepared.engine_names[stage - 1], ledger.failures(), ledger.records(), ledger.commonest_failure());
   }
   files.write_best(ledger.ranking(last_stage));
   const int best_units = ledger.ranking(last_stage).first(1)[0]->structure.composition().formula_units();

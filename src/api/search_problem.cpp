@@ -75,7 +75,7 @@ PreparedSearch prepare_search(const SearchSettings& settings) {
   if (settings.breed && std::ranges::max(settings.shares) == 0) fail("all shares are zero; give some operator a share");
   if (!settings.symmetry && !settings.groups.empty())
     fail("groups are given, but symmetry is off; drop one of the two");
-  const auto engines = load_engines(settings.engine, written);
+  const auto engines = load_engines(settings.engine, {written, problem.workshop.pressure});
   for (const LoadedEngine& engine : engines) {
     problem.workshop.stages.push_back(engine.prototype);
     search.engine_names.push_back(engine.name);

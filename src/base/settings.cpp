@@ -119,6 +119,14 @@ double read_quantity(const Table& value, Quantity quantity) {
   value.fail("unknown unit '{}'; the units here are {}", excerpt(unit), fmt::join(choices, ", "));
 }
 
+int index_of_choice(const Table& value, std::span<const std::string_view> names) {
+  const auto found = std::ranges::find(names, lowercase(value.text()));
+  if (found == names.end())
+    value.fail("unknown value '{}'{}", excerpt(value.text()),
+               suggestion(value.text(), std::vector<std::string>(names.begin(), names.end())));
+  return static_cast<int>(found - names.begin());
+}
+
 Setting& Setting::range(double low, double high) {
   least = low;
   most = high;

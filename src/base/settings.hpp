@@ -4,6 +4,7 @@
 #include <deque>
 #include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -17,6 +18,14 @@ enum class Quantity : std::uint8_t { plain, length, pressure, time, energy };
 
 /// A number with an optional unit, in Å, GPa, seconds or eV.
 double read_quantity(const Table& value, Quantity quantity);
+
+/// Which of the names a value is, in any letter case.
+int index_of_choice(const Table& value, std::span<const std::string_view> names);
+
+template <class Choice>
+Choice choice_in(const Table& value, std::span<const std::string_view> names) {
+  return static_cast<Choice>(index_of_choice(value, names));
+}
 
 /// One setting, bound to the variable that holds it. The variable's first value is the default. The TOML key, the
 /// flag, the record in the store and the reference page all come from this one declaration.

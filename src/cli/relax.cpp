@@ -30,6 +30,14 @@ class RelaxCommand final : public FileCommand {
     const Format format = out_.empty() ? Format::cif : format_of(out_);
     std::optional<OutputFile> file;
     if (!out_.empty()) file.emplace(out_);
+    // So that a long relaxation that is stopped can go on from where it was.
+    const Path unfinished = out_.parent_path() / ("unfinished-" + out_.filename().string());
+    bool has_unfinished = false;
+    relax_.on_step = [&](const Structure& reached) {
+      if (out_.empty() || std::filesystem::is_other(out_)) return;
+      write_text(unfinished, format_structure(format, reached, {}));
+      has_unfinished = true;
+    };
     const Stopwatch clock;
     Progress progress(stderr);
     const Relaxed relaxed = relax_structure(start, relax_, host_with(threads_, progress));
@@ -39,6 +47,7 @@ class RelaxCommand final : public FileCommand {
       file->write(
           format_structure(format, relaxed.structure, {.enthalpy = relaxed.enthalpy, .pressure_gpa = relax_.pressure}));
       file->commit();
+      if (has_unfinished) std::filesystem::remove(unfinished);
     }
 
     Output output{druse::describe(relaxed.structure, usual_symmetry_tolerance), {}, is_converged ? 0 : 1};

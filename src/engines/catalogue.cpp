@@ -106,7 +106,8 @@ void load_from_files(const std::string& kind, const FileSettings& settings, cons
   if (kind == "sw") loaded.prototype = std::make_shared<StillingerWeberEngine>(read_stillinger_weber(files[0], wanted));
 }
 
-LoadedEngine load_table(const Table& table, const Composition& composition) {
+LoadedEngine load_table(const Table& table, const Purpose& purpose) {
+  const Composition& composition = purpose.composition;
   if (!table.value().is_object()) table.fail("expected a table, or the name of a file");
   const std::string kind = !table.has("kind") && table.has("file") && !table.at("file").items().empty()
                                ? kind_in_name(table.at("file").items()[0])
@@ -128,9 +129,9 @@ LoadedEngine load_table(const Table& table, const Composition& composition) {
     dft.declare(settings);
     settings.assign(table);
     for (const Setting& setting : settings.all()) loaded.identity.emplace(setting.key, setting.value());
-    loaded.prototype =
-        std::make_shared<DftEngine>(std::make_shared<Method>(dft.method_for(composition, table, loaded.identity)));
-    loaded.name = fmt::format("{} DFT", lowercase(dft.accuracy));
+    const auto method = std::make_shared<Method>(dft.method_for(purpose, table, loaded.identity));
+    loaded.prototype = std::make_shared<DftEngine>(method);
+    loaded.name = fmt::format("{} DFT ({})", lowercase(dft.accuracy), method->potentials);
   } else {
     FileSettings files;
     files.declare(settings);
@@ -155,8 +156,8 @@ LoadedEngine load_potential(const Table& name, const Composition& composition) {
   return loaded;
 }
 
-LoadedEngine load_one(const Table& item, const Composition& composition) {
-  return item.value().is_string() ? load_potential(item, composition) : load_table(item, composition);
+LoadedEngine load_one(const Table& item, const Purpose& purpose) {
+  return item.value().is_string() ? load_potential(item, purpose.composition) : load_table(item, purpose);
 }
 
 /// DFT stands for a stage at each accuracy, unless it is given one, or both of the things that they differ in.
@@ -203,14 +204,14 @@ std::vector<Table> stages_in(const Table& setting) {
 
 }  // namespace
 
-std::vector<LoadedEngine> load_engines(const Table& setting, const Composition& composition) {
+std::vector<LoadedEngine> load_engines(const Table& setting, const Purpose& purpose) {
   std::vector<LoadedEngine> engines;
-  for (const Table& stage : stages_in(setting)) engines.push_back(load_one(stage, composition));
+  for (const Table& stage : stages_in(setting)) engines.push_back(load_one(stage, purpose));
   return engines;
 }
 
-LoadedEngine load_last_engine(const Table& setting, const Composition& composition) {
-  return load_one(stages_in(setting).back(), composition);
+LoadedEngine load_last_engine(const Table& setting, const Purpose& purpose) {
+  return load_one(stages_in(setting).back(), purpose);
 }
 
 void describe_engine_settings(const std::function<void(std::string_view, const Settings&)>& describe) {

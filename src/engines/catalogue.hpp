@@ -19,10 +19,10 @@ struct LoadedEngine {
 
 /// The engines that a setting names, in order. Each item is an [engine] table, "dft", or the path of a potential
 /// file or of a TOML file that has such tables. Refuses engines that cannot treat the composition.
-std::vector<LoadedEngine> load_engines(const Table& setting, const Composition& composition);
+std::vector<LoadedEngine> load_engines(const Table& setting, const Purpose& purpose);
 
 /// The last of them alone.
-LoadedEngine load_last_engine(const Table& setting, const Composition& composition);
+LoadedEngine load_last_engine(const Table& setting, const Purpose& purpose);
 
 /// Calls describe(heading, settings) for the keys of each kind of [engine] table.
 void describe_engine_settings(const std::function<void(std::string_view, const Settings&)>& describe);

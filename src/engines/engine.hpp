@@ -40,6 +40,13 @@ struct Resolution {
   double enthalpy = 1e-4;  ///< eV/atom: how far two relaxations to one structure may differ
 };
 
+/// What an engine is wanted for, which its defaults may depend on.
+struct Purpose {
+  Composition composition;
+  double pressure = 0;                   ///< eV/Å^3
+  const Structure* structure = nullptr;  ///< unless structures are yet to be found
+};
+
 /// What an engine may use of the program around it.
 struct Host {
   int threads = 1;

@@ -88,7 +88,8 @@ class Relaxation {
     if (is_rough_phase_ && residual.atoms < rough_force && residual.cell < rough_stress) return end_rough_phase();
     const double excess = std::max(residual.atoms / wanted_.atoms, residual.cell / wanted_.cell);
     if (options_.report && !is_cheap_) {
-      options_.report(fmt::format("Evaluation {}: enthalpy {:.5f} eV, force {:.3f} eV/Å, stress off by {:.2f} GPa\n",
+      options_.report(here_.structure,
+                      fmt::format("Evaluation {}: enthalpy {:.5f} eV, force {:.3f} eV/Å, stress off by {:.2f} GPa\n",
                                   evaluations_, here_.enthalpy, residual.atoms, residual.cell / units::gpa));
     }
     const bool is_within = excess < 1 && !(is_cheap_ && is_rough_phase_);

@@ -32,7 +32,7 @@ struct RelaxOptions {
   bool is_nearly_relaxed = false;
 
   /// Is told of each step of a dear engine.
-  std::function<void(std::string_view)> report;
+  std::function<void(const Structure&, std::string_view)> report;
 };
 
 enum class Outcome : std::uint8_t {

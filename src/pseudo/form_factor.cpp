@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 namespace druse {
 
@@ -17,6 +18,18 @@ double reduced_bessel(int l, double x, double sine, double cosine) {
   double value = sine * inverse;
   for (int n = 0; n < l; ++n) lower = std::exchange(value, ((2 * n + 1) * value - lower) * inverse * inverse);
   return value;
+}
+
+double spherical_bessel(int l, double x) {
+  double value = reduced_bessel(l, x, std::sin(x), std::cos(x));
+  for (int n = 0; n < l; ++n) value *= x;
+  return value;
+}
+
+Eigen::MatrixXd bessel_table(int l, const Eigen::ArrayXd& radii, const Eigen::ArrayXd& wave_numbers) {
+  return Eigen::MatrixXd::NullaryExpr(radii.size(), wave_numbers.size(), [&](Eigen::Index i, Eigen::Index j) {
+    return radii[i] * spherical_bessel(l, wave_numbers[j] * radii[i]);
+  });
 }
 
 FormFactor::FormFactor(const RadialGrid& grid, const Shell& shell, double highest_q) {

@@ -9,6 +9,11 @@ namespace druse {
 /// j_l(x) / x^l, given the sine and cosine of x.
 double reduced_bessel(int l, double x, double sine, double cosine);
 
+double spherical_bessel(int l, double x);
+
+/// r j_l(q r), with a row for each r and a column for each q.
+Eigen::MatrixXd bessel_table(int l, const Eigen::ArrayXd& radii, const Eigen::ArrayXd& wave_numbers);
+
 /// g(q) = (4 pi / q^l) integral of r^2 f(r) j_l(q r) dr, as a table. The Fourier transform of f(r) Y_lm is then
 /// (-i)^l g(q) q^l Y_lm(q), in which both factors are smooth at q = 0.
 class FormFactor {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-struct xc_func_type;
+struct xc_func_type;  // NOLINT(readability-identifier-naming): libxc's name
 
 namespace druse {
 

@@ -14,8 +14,8 @@ namespace druse {
 Pseudopotential gth_potential(Element element, Functional functional) {
   const auto start = gth_table.find(fmt::format("\n{} {} ", element.symbol(), name_of(functional)));
   if (start == std::string_view::npos) {
-    fail("there is no GTH pseudopotential for {} with {}; set pseudo to a folder of UPF files", element.symbol(),
-         name_of(functional));
+    fail("Druse has no pseudopotential of its own for {} with {}; set pseudo to a folder of UPF files",
+         element.symbol(), name_of(functional));
   }
   const Words words = split(before(gth_table.substr(start + 1), "\n"));
   auto word = words.begin() + 2;

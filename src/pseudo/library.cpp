@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "crystal/element_table.hpp"
+#include "pseudo/generated.hpp"
 #include "pseudo/gth.hpp"
 #include "pseudo/upf.hpp"
 
@@ -54,6 +55,7 @@ std::optional<std::array<double, 3>> hints_beside(const Path& upf, const Pseudop
     if (!document.is_object() || (!document.contains(in_table) && file.stem() != upf.stem())) continue;
     const Document& entry = document.contains(in_table) ? document.at(in_table) : document;
     if (!entry.contains("hints") || (entry.contains("Z_val") && entry["Z_val"] != pseudo.valence)) continue;
+    if (entry.contains("basename") && before(entry["basename"].dump(), ".") != '"' + upf.stem().string()) continue;
     std::array<double, 3> cutoffs{};
     for (int level = 0; const auto* name : {"low", "normal", "high"}) {
       const Document::json_pointer place(fmt::format("/hints/{}/ecut", name));
@@ -69,25 +71,41 @@ std::optional<std::array<double, 3>> hints_beside(const Path& upf, const Pseudop
 
 }  // namespace
 
-FoundPseudopotential find_pseudopotential(const Table& setting, Element element, Functional functional) {
+FoundPseudopotential find_pseudopotential(const Table& setting, Element element, Functional functional,
+                                          PseudoSet softest) {
   if (setting.value().is_object()) {
     const auto entries = by_element(setting);
     if (!entries.contains(element)) setting.fail("there is no entry for {}", element.symbol());
     std::ignore = entries.at(element).text();
-    return find_pseudopotential(entries.at(element), element, functional);
+    return find_pseudopotential(entries.at(element), element, functional, softest);
   }
-  if (setting.value().is_null() || lowercase(setting.text()) == "gth") {
+  const std::string name = lowercase(setting.text());
+  const bool is_set = std::ranges::count(pseudo_set_names, name) > 0;
+  const PseudoSet set = name == "soft" ? softest : PseudoSet::standard;
+  if (const auto recipe = is_set ? Recipe::of(element, set) : std::nullopt) {
+    const std::string text = cached_upf(*recipe, functional);
+    const std::string_view origin = pseudo_set_names[static_cast<int>(set)];
+    return {read_upf(text, fmt::format("{} {}", origin, element.symbol())),
+            {{"origin", origin},
+             {"xc", name_of(functional)},
+             {"generator", generator_version},
+             {"recipe", recipe->text},
+             {"hash", content_hash(text)}},
+            recipe->core_radius()};
+  }
+  if (is_set || name == "gth") {
     const Functional nearest = functional == Functional::lda ? Functional::lda : Functional::pbe;
-    return {gth_potential(element, nearest), fmt::format("gth {}", name_of(nearest))};
+    return {gth_potential(element, nearest), {{"origin", "GTH"}, {"xc", name_of(nearest)}}};
   }
   if (!std::filesystem::exists(setting.path()))
-    setting.fail("there is no folder or file {}; give a folder of UPF files, or \"gth\"", setting.path().string());
+    setting.fail("there is no folder or file {}; give a folder of UPF files, or standard, soft or gth",
+                 setting.path().string());
   const Path file = std::filesystem::is_directory(setting.path()) ? upf_in_folder(setting, element) : setting.path();
   const std::string text = read_text(file);
-  FoundPseudopotential found{read_upf(text, file.string()), content_hash(text)};
+  FoundPseudopotential found{read_upf(text, file.string()), {{"origin", "UPF"}, {"hash", content_hash(text)}}};
   if (found.potential.element != element)
     fail("{} is a potential for {}, not for {}", file.string(), found.potential.element.symbol(), element.symbol());
-  found.potential.hinted_cutoffs = hints_beside(file, found.potential);
+  if (!found.potential.hinted_cutoffs) found.potential.hinted_cutoffs = hints_beside(file, found.potential);
   return found;
 }
 

@@ -14,17 +14,31 @@ namespace {
 
 /// The error in pressure times volume that one atom may bring, in eV. A solid's bulk modulus times its volume is
 /// some 10 eV for each atom, so the last keeps volumes well within 1%.
-constexpr std::array allowed_virial = {0.4, 0.1, 0.025};
+constexpr std::array allowed_virial = {0.4, 0.1, 0.01};
 constexpr std::array least_cutoff = {6.0, 8.0, 10.0};
 constexpr double highest_wave_number = 60;
 
-/// The alkali metals and the noble gases make solids ten times softer than the rest.
-bool makes_soft_solids(Element element) {
+/// The alkali metals and the noble gases make solids ten times softer than the rest. So do the elements of molecules,
+/// but in most of their compounds they do not, and `coarse` does not pay for that.
+double softness_of(Element element, Accuracy accuracy) {
   constexpr std::array noble_gases = {2, 10, 18, 36, 54, 86};
-  return std::ranges::any_of(noble_gases, [&](int z) { return element.number() == z || element.number() == z + 1; });
+  constexpr std::array in_molecules = {1, 7, 8, 9, 17};
+  constexpr std::array molecular_softness = {1, 2, 2};
+  if (std::ranges::count(in_molecules, element.number()) > 0) return molecular_softness[static_cast<int>(accuracy)];
+  return std::ranges::any_of(noble_gases, [&](int z) { return element.number() == z || element.number() == z + 1; })
+             ? 4
+             : 1;
 }
 
 }  // namespace
+
+Eigen::ArrayXd simpson_weights(int points) {
+  const int last = (points - 1) / 2 * 2;
+  Eigen::ArrayXd weights = Eigen::ArrayXd::Zero(points);
+  for (int i = 0; i < last; i += 2) weights.segment(i, 3) += Eigen::Array3d(1, 4, 1) / 3;
+  if (last + 1 < points) weights.tail(3) += Eigen::Array3d(-1, 8, 5) / 12;
+  return weights;
+}
 
 void Pseudopotential::add_projectors(int l, const std::vector<Eigen::ArrayXd>& r_times_f,
                                      const Eigen::MatrixXd& coupling) {
@@ -50,7 +64,7 @@ void Pseudopotential::add_projectors(int l, const std::vector<Eigen::ArrayXd>& r
 double cutoff_for(const Pseudopotential& pseudo, Accuracy accuracy) {
   const auto level = static_cast<int>(accuracy);
   if (pseudo.hinted_cutoffs) return (*pseudo.hinted_cutoffs)[level];
-  const double allowed = allowed_virial[level] / units::hartree / (makes_soft_solids(pseudo.element) ? 4 : 1);
+  const double allowed = allowed_virial[level] / units::hartree / softness_of(pseudo.element, accuracy);
   std::vector<FormFactor> orbitals;
   double tabulated = 0;
   double enough = std::sqrt(2 * least_cutoff[level]);

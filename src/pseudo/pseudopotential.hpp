@@ -22,11 +22,15 @@ struct RadialGrid {
   Eigen::ArrayXd weights;  ///< the integral of f is (weights * f).sum()
 };
 
+/// Simpson's rule for unit steps. An odd interval at the end gets the parabola through the last three points.
+Eigen::ArrayXd simpson_weights(int points);
+
 /// f(r) Y_lm, for all m.
 struct Shell {
   int l;
   Eigen::ArrayXd r_times_f;
-  double weight;  ///< of a projector, its strength; of an orbital, its electrons
+  double weight;      ///< of a projector, its strength; of an orbital, its electrons
+  std::string label;  ///< of an orbital, such as 3S
 };
 
 /// A norm-conserving pseudopotential: V = local(r) + sum |projector> strength <projector|.

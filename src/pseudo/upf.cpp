@@ -37,19 +37,17 @@ std::string functional_called(std::string_view written) {
   return excerpt(trimmed(written));
 }
 
-/// Simpson's rule for unit steps. An odd interval at the end gets the parabola through the last three points.
-Eigen::ArrayXd simpson_weights(int points) {
-  const int last = (points - 1) / 2 * 2;
-  Eigen::ArrayXd weights = Eigen::ArrayXd::Zero(points);
-  for (int i = 0; i < last; i += 2) weights.segment(i, 3) += Eigen::Array3d(1, 4, 1) / 3;
-  if (last + 1 < points) weights.tail(3) += Eigen::Array3d(-1, 8, 5) / 12;
-  return weights;
-}
-
 class UpfReader {
  public:
-  UpfReader(std::string text, const std::string& file_name) : file_name_(file_name) {
+  UpfReader(std::string text, std::string file_name) : file_name_(std::move(file_name)) {
     is_oncv_ = text.find("ONCVPSP") != std::string::npos;
+    if (const auto label = text.find(upf_hints_label); label != std::string::npos) {
+      const Eigen::ArrayXd hints =
+          numbers(split(before(std::string_view(text).substr(label + upf_hints_label.size()), "\n"), white_space), 3,
+                  "the line of cut-offs");
+      if (hints.minCoeff() < 1 || hints.maxCoeff() > 1000) fail("its cut-offs are not from 1 to 1000 Ha");
+      pseudo_.hinted_cutoffs = {hints[0], hints[1], hints[2]};
+    }
     // The opening notes are free text, not XML. Their lines are kept for the sake of line numbers.
     const auto notes = text.find("<PP_INFO");
     const auto notes_end = text.rfind("</PP_INFO>");

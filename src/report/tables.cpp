@@ -78,8 +78,8 @@ std::string details_table(const Evaluation& evaluation, int label_width) {
   if (details.contains("dft")) {
     const Document& dft = details["dft"];
     text += fmt::format(
-        "{:{}}{}, cut-off {:.0f} eV ({:.4g} Ry), k mesh {} ({} distinct), {} bands, {} SCF iterations\n", "DFT",
-        label_width, dft["xc"].get<std::string>(), dft["ecut_ev"].get<double>(),
+        "{:{}}{}, {}, cut-off {:.0f} eV ({:.4g} Ry), k mesh {} ({} distinct), {} bands, {} SCF iterations\n", "DFT",
+        label_width, dft["xc"].get<std::string>(), dft["pseudo"].get<std::string>(), dft["ecut_ev"].get<double>(),
         2 * dft["ecut_ev"].get<double>() / units::hartree, fmt::join(dft["kpoints"].get<std::vector<int>>(), "x"),
         dft["irreducible_kpoints"].get<int>(), dft["bands"].get<int>(), dft["iterations"].get<int>());
   }

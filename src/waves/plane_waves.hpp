@@ -52,7 +52,7 @@ class PhaseTable {
   template <class Visit>
   void for_each(std::span<const IntVec3> millers, int first, int end, const Visit& visit) const {
     for (int wave = first; wave < end;) {
-      const IntVec3 start = millers[wave];
+      const IntVec3& start = millers[wave];
       const Complex column = along_[1][start.y() - least_.y()] * along_[2][start.z() - least_.z()];
       const Complex* along_x = &along_[0][start.x() - least_.x()];
       for (; wave < end && millers[wave].y() == start.y() && millers[wave].z() == start.z(); ++wave)

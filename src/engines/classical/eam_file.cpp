@@ -12,7 +12,7 @@ namespace {
 
 using Values = EamTables::Values;
 
-struct Grid {
+struct EamGrid {
   int densities;
   double density_step;
   int distances;
@@ -26,12 +26,12 @@ Words next_words(LineReader& lines, std::string_view expected) {
   return words;
 }
 
-Grid read_grid(LineReader& lines) {
+EamGrid read_grid(LineReader& lines) {
   const Words words = next_words(lines, "the sizes of the tables");
   if (words.size() < 5) lines.fail("expected Nrho, drho, Nr, dr and the cut-off");
-  const Grid grid{static_cast<int>(lines.integer(words[0], "Nrho", 6, 10'000'000)), lines.number(words[1], "drho"),
-                  static_cast<int>(lines.integer(words[2], "Nr", 6, 10'000'000)), lines.number(words[3], "dr"),
-                  lines.number(words[4], "the cut-off")};
+  const EamGrid grid{static_cast<int>(lines.integer(words[0], "Nrho", 6, 10'000'000)), lines.number(words[1], "drho"),
+                     static_cast<int>(lines.integer(words[2], "Nr", 6, 10'000'000)), lines.number(words[3], "dr"),
+                     lines.number(words[4], "the cut-off")};
   if (std::min({grid.density_step, grid.distance_step, grid.cutoff}) < 1e-12 || grid.cutoff > 50) {
     lines.fail("drho, dr and the cut-off must be positive, and the cut-off at most 50 Å");
   }
@@ -74,7 +74,7 @@ bool is_single_element(const PotentialFile& file) {
 }
 
 /// Finnis-Sinclair files hold a density for each pair of elements, and so are longer.
-bool has_density_for_each_pair(LineReader rest, const Grid& grid, std::size_t elements) {
+bool has_density_for_each_pair(LineReader rest, const EamGrid& grid, std::size_t elements) {
   const auto n = static_cast<double>(elements);
   return words_left(rest) >= n * grid.densities + (n * n + n * (n + 1) / 2) * grid.distances;
 }
@@ -86,7 +86,7 @@ EamTables read_alloy(const PotentialFile& file, const WantedElements& wanted) {
   const auto count = static_cast<std::size_t>(lines.integer(header[0], "the number of elements", 1, 200));
   if (header.size() != count + 1) lines.fail("expected {} element names, found {}", count, header.size() - 1);
   const auto places = wanted.find_among({header.begin() + 1, header.end()}, file.name);
-  const Grid grid = read_grid(lines);
+  const EamGrid grid = read_grid(lines);
   const bool is_per_pair = file.name.ends_with(".fs") || has_density_for_each_pair(lines, grid, count);
 
   std::vector<Values> embedding;
@@ -115,7 +115,7 @@ EamTables read_alloy(const PotentialFile& file, const WantedElements& wanted) {
 
 struct SingleElement {
   std::string symbol;
-  Grid grid;
+  EamGrid grid;
   Values embedding, charge, density;
 };
 
@@ -162,7 +162,7 @@ EamTables mix_single_elements(const std::vector<PotentialFile>& files, const Wan
   EamTables tables{wanted.elements};
   double largest_distance = 0;
   for (const int a : places) {
-    const Grid& grid = all[a].grid;
+    const EamGrid& grid = all[a].grid;
     tables.density_step = std::max(tables.density_step, grid.density_step);
     tables.distance_step = std::max(tables.distance_step, grid.distance_step);
     tables.cutoff = std::max(tables.cutoff, grid.cutoff);

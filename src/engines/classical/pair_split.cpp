@@ -10,13 +10,13 @@
 namespace druse {
 namespace {
 
-struct Accuracy {
+struct SplitAccuracy {
   double ewald_depth;            ///< both halves of Ewald's sum end where their Gaussians have fallen to exp(-depth^2)
   double alpha_times_spacing;    ///< of the mesh
   double neglected_pair_energy;  ///< eV
 };
-constexpr Accuracy full{3.9, 0.39, 1e-8};
-constexpr Accuracy rough{2.8, 0.55, 3e-4};
+constexpr SplitAccuracy full{3.9, 0.39, 1e-8};
+constexpr SplitAccuracy rough{2.8, 0.55, 3e-4};
 
 /// Ranges come in steps of this ratio, so that few sets of tables serve all cells.
 constexpr double range_step = 1.07;
@@ -71,7 +71,7 @@ PairSplit make_split(const PairModel& model, bool is_rough, double range) {
   // A range near the cut-off becomes the cut-off, which saves the far pairs or a second table.
   if (range < 1.2 * model.cutoff && range * (is_rough ? 1 : 1.15) >= model.cutoff) range = model.cutoff;
   const double join = std::min(range, model.cutoff);
-  const Accuracy& accuracy = is_rough ? rough : full;
+  const SplitAccuracy& accuracy = is_rough ? rough : full;
   const double alpha = accuracy.ewald_depth / range;
   PairSplit split{is_rough,
                   range,

@@ -25,6 +25,7 @@ DensityBasis::DensityBasis(const Cell& given_cell, double orbital_cutoff, Team& 
 Eigen::VectorXcd DensityBasis::weighted_structure_factor(const Cell::Kind& kind,
                                                          std::span<const double> weights) const {
   std::vector<PhaseTable> tables;
+  tables.reserve(kind.positions.size());
   for (const Vec3& position : kind.positions) tables.emplace_back(bounds_, Vec3::Zero(), -position);
   Eigen::VectorXcd sum = Eigen::VectorXcd::Zero(size());
   team_.for_pieces(size(), 2048, [&](int first, int end) {

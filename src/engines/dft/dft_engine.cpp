@@ -7,6 +7,7 @@
 #include "base/units.hpp"
 #include "crystal/lattice.hpp"
 #include "crystal/neighbours.hpp"
+#include "engines/dft/core_overlap.hpp"
 #include "engines/dft/memory_estimate.hpp"
 
 namespace druse {
@@ -86,7 +87,7 @@ DftEngine::Solution DftEngine::start_for(const Structure& structure) {
 }
 
 KMesh DftEngine::mesh_for(const Cell& cell, std::span<const Operation> operations, Solution& solution) const {
-  if (method_->k_mesh) return {*method_->k_mesh, rounded(solution.change)};
+  if (const std::optional<IntVec3> given = method_->k_mesh) return {*given, rounded(solution.change)};
   KMesh mesh = KMesh::with_spacing(
       cell.lattice(), solution.needs_dense_mesh ? method_->k_spacing : method_->gapped_k_spacing, operations);
   // A relaxation that hovers between two meshes stays with the finer.
@@ -99,7 +100,7 @@ KMesh DftEngine::mesh_for(const Cell& cell, std::span<const Operation> operation
 
 void DftEngine::refuse_if_too_large(const Cell& cell, std::span<const KMesh::Point> mesh) const {
   const double needed = estimated_memory(cell, *method_, mesh, host_.threads);
-  const double allowed = method_->memory ? *method_->memory : usable_memory() / host_.engines;
+  const double allowed = method_->memory.value_or(usable_memory() / host_.engines);
   if (needed > allowed) {
     fail(
         "this calculation needs about {:.3g} GB of memory, but {:.3g} GB is {}; use a lower accuracy or ecut, fewer "
@@ -118,10 +119,19 @@ const Evaluation& DftEngine::evaluate(const Structure& structure, const Request&
     result_.breakdown = "two atoms are nearer than 0.2 Å";
     return result_;
   }
-  if (!team_) team_ = std::make_unique<Team>(host_.threads);
   // An error e in the density costs about sqrt(e) in a force.
   const double tolerance =
       std::max(method_->tolerance_for(structure.size()), square(request.force_tolerance / force_unit));
+  result_.is_rough = tolerance > method_->tolerance_for(structure.size());
+  // On its way, a relaxation may pass through more overlap than it may end in.
+  const CoreOverlap cores = largest_core_overlap(structure, method_->core_radii);
+  if (cores.overlap > (result_.is_rough ? 1.5 : 1) * most_core_overlap) {
+    result_.breakdown = failure_ = fmt::format(
+        "the core of {} overlaps its neighbours' too far for the {}; such a density needs harder ones, from UPF files",
+        cores.element.symbol(), method_->potentials);
+    return result_;
+  }
+  if (!team_) team_ = std::make_unique<Team>(host_.threads);
   Solution solution = start_for(structure);
   WorkClock clock;
   // Whether the sparse mesh will do is first seen from a short SCF on it.
@@ -176,13 +186,17 @@ std::string DftEngine::solve(const Structure& structure, double tolerance, bool 
   if (!failure.empty()) return failure;
 
   if (is_finished) {
-    result_.is_rough = tolerance > method.tolerance_for(cell.atoms());
     convert_derivatives(cell, operations, scf.finish(result_.is_rough ? electrons.precision() : Precision::full),
                         result_);
+    if (electrons.gap() < -1e-3 && host_.report && !result_.is_rough)
+      host_.report(
+          fmt::format("Warning: full and empty bands overlap by {:.2f} eV, so this is a metal, and needs a smearing.\n",
+                      -electrons.gap() * units::hartree));
     if (method.spins == 2)
       result_.details["magnetization_bohr"] = cell.volume * (scf.density()(0, 0) - scf.density()(0, 1)).real();
     const auto listed = [](const IntVec3& v) { return Document{v.x(), v.y(), v.z()}; };
     result_.details["dft"] = {{"xc", name_of(method.functional)},
+                              {"pseudo", method.potentials},
                               {"ecut_ev", method.cutoff * units::hartree},
                               {"kpoints", listed(mesh.divisions)},
                               {"irreducible_kpoints", k_points.size()},

@@ -1,10 +1,14 @@
 #include "engines/dft/dft_settings.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <set>
 
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "crystal/element_table.hpp"
+#include "engines/dft/core_overlap.hpp"
 #include "pseudo/library.hpp"
 
 namespace druse {
@@ -23,13 +27,9 @@ constexpr std::array<AccuracyLevel, 3> accuracy_levels = {{{0.4, 0.4, 0.3, 1e-6,
                                                            {0.12, 0.25, 0.2, 1e-8, {0.01, 0.05, 0.003}}}};
 
 template <class Choice, std::size_t Count>
-Choice choice_of(const Table& table, const std::string& key, const std::string& written,
+Choice choice_of(const Table& table, const std::string& key, const std::string& value,
                  const std::array<std::string_view, Count>& names) {
-  const auto found = std::ranges::find(names, lowercase(written));
-  if (found == names.end())
-    table.at(key).fail("unknown value '{}'{}", excerpt(written),
-                       suggestion(written, std::vector<std::string>(names.begin(), names.end())));
-  return static_cast<Choice>(found - names.begin());
+  return choice_in<Choice>((table.has(key) ? table.at(key) : table).holding(value), names);
 }
 
 /// High spin, for the elements that are magnetic by default; else 0.
@@ -50,7 +50,8 @@ double moment_in(const Table& item) {
   return item.number();
 }
 
-void choose_spin(const DftSettings& settings, const Composition& composition, Method& method) {
+void choose_spin(const DftSettings& settings, const Purpose& purpose, Method& method) {
+  const Composition& composition = purpose.composition;
   bool is_magnetic = false;
   for (const Element element : composition.elements()) {
     method.moments_by_element[element] = usual_moment(element, composition);
@@ -64,9 +65,14 @@ void choose_spin(const DftSettings& settings, const Composition& composition, Me
   method.spins = (spin.is_null() ? is_magnetic || !moments.is_null() : spin == true) ? 2 : 1;
   if (moments.is_array()) {
     for (const Table& item : settings.moments.items()) method.moments_by_atom.push_back(moment_in(item));
+    if (purpose.structure == nullptr)
+      settings.moments.fail("a search changes the number and the order of the atoms; give moments by element");
     if (std::ssize(moments) != composition.atoms())
       settings.moments.fail("{} moments are listed for {} atoms", moments.size(), composition.atoms());
   } else if (!moments.is_null()) {
+    const auto is_present = [&](const auto& entry) { return composition.counts.contains(entry.first); };
+    if (std::ranges::none_of(by_element(settings.moments), is_present))
+      settings.moments.fail("none of its elements is in {}", composition.formula());
     for (const auto& [element, item] : by_element(settings.moments))
       method.moments_by_element[element] = moment_in(item);
   } else if (!is_magnetic) {
@@ -110,9 +116,9 @@ void DftSettings::declare(Settings& settings) {
                "`coarse`, `medium` or `fine`. It sets `ecut`, `kspacing`, `smearing_width` and `tolerance` where they "
                "are not given.");
   settings.add("xc", &xc, "`lda` (Perdew-Zunger), `pbe` or `pbesol`. By default that of the UPF files, or else `pbe`.");
-  settings.add(
-      "pseudo", &pseudo,
-      "`gth` (the default), a folder of UPF files, or a table by element: `{ Si = \"Si.upf\", O = \"gth\" }`.");
+  settings.add("pseudo", &pseudo,
+               "`standard`, `soft`, `gth`, a folder of UPF files, or a table by element: `{ Si = \"Si.upf\", O = "
+               "\"standard\" }`. By default `standard`, and for `coarse`, `soft`.");
   settings.add("mix_functionals", &mix_functionals,
                "Allow pseudopotentials that were made with a functional other than `xc`.");
   settings
@@ -142,11 +148,12 @@ void DftSettings::declare(Settings& settings) {
       .range(1e-3, 1e6);
 }
 
-Method DftSettings::method_for(const Composition& composition, const Table& table, Document& identity) const {
+Method DftSettings::method_for(const Purpose& purpose, const Table& table, Document& identity) const {
+  const Composition& composition = purpose.composition;
   if (kspacing && !kpoints.value().is_null()) table.at("kspacing").fail("kpoints is given too; drop one of the two");
   const auto level = choice_of<Accuracy>(table, "accuracy", accuracy, accuracy_names);
   const AccuracyLevel& usual = accuracy_levels[static_cast<int>(level)];
-  const Functional asked = xc.empty() ? Functional::pbe : choice_of<Functional>(table, "xc", xc, functional_names);
+  Functional asked = xc.empty() ? Functional::pbe : choice_of<Functional>(table, "xc", xc, functional_names);
 
   Method method;
   method.k_mesh = mesh_in(kpoints);
@@ -164,15 +171,36 @@ Method DftSettings::method_for(const Composition& composition, const Table& tabl
 
   std::vector<Pseudopotential> potentials;
   identity["pseudo"] = Document::object();
+  const Table named =
+      pseudo.value().is_null() ? table.holding(level == Accuracy::coarse ? "soft" : "standard") : pseudo;
+  const PseudoSet softest = soft_set_serves(purpose) ? PseudoSet::soft : PseudoSet::standard;
+  for (const Element element :
+       xc.empty() && named.value().is_object() ? composition.elements() : std::vector<Element>()) {
+    // Files among Druse's own potentials say what those are to be made with.
+    const std::string made_with = find_pseudopotential(named, element, asked, softest).potential.functional;
+    if (std::ranges::count(functional_names, made_with) > 0)
+      asked = choice_of<Functional>(table, "xc", made_with, functional_names);
+  }
+  std::set<std::string> origins;
   for (const Element element : composition.elements()) {
-    auto found = find_pseudopotential(pseudo, element, asked);
+    auto found = find_pseudopotential(named, element, asked, softest);
+    origins.insert(found.identity["origin"]);
+    if (found.core_radius > 0) method.core_radii[element] = found.core_radius * units::bohr;
     method.cutoff = ecut ? *ecut / units::hartree : std::max(method.cutoff, cutoff_for(found.potential, level));
+    if (ecut && table.at("ecut").value().is_number() &&
+        method.cutoff < cutoff_for(found.potential, Accuracy::coarse) / 2)
+      table.at("ecut").fail(
+          R"({0:g} eV is far too low for {1}; write "{0:g} Ry" if that was meant, or "{0:g} eV" to insist)", *ecut,
+          element.symbol());
     identity["pseudo"][element.symbol()] = found.identity;
     potentials.push_back(std::move(found.potential));
   }
+  method.potentials = fmt::format("{} potentials", fmt::join(origins, " and "));
+  if (named.value().is_string() && lowercase(named.text()) == "soft" && softest != PseudoSet::soft)
+    method.potentials += ", forced by the density or by short bonds";
   method.functional = agreed_functional(*this, potentials, std::string(name_of(asked)), table);
   for (const Pseudopotential& potential : potentials) method.species.emplace_back(potential, method.cutoff);
-  choose_spin(*this, composition, method);
+  choose_spin(*this, purpose, method);
   identity["ecut"] = method.cutoff;
   identity.erase("memory");
   return method;

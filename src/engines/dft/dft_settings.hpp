@@ -27,8 +27,8 @@ struct DftSettings {
 
   void declare(Settings& settings);
 
-  /// Fills in the defaults for a composition. `table` is for messages. `identity` gains the potentials' contents.
-  [[nodiscard]] Method method_for(const Composition& composition, const Table& table, Document& identity) const;
+  /// Fills in the defaults for a purpose. `table` is for messages. `identity` gains the potentials' contents.
+  [[nodiscard]] Method method_for(const Purpose& purpose, const Table& table, Document& identity) const;
 };
 
 }  // namespace druse

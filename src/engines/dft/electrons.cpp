@@ -50,6 +50,18 @@ BandMatrix random_matrix(Eigen::Index rows, Eigen::Index columns, bool is_real, 
   return matrix;
 }
 
+/// How many independent orbitals there are.
+int dimension_of(const PlaneWaves& waves) {
+  return waves.is_real ? 2 * waves.size() - (waves.starts_at_origin() ? 1 : 0) : waves.size();
+}
+
+BandMatrix whole_basis(const PlaneWaves& waves) {
+  BandMatrix basis = BandMatrix::Identity(waves.size(), dimension_of(waves));
+  for (int column = waves.size(); column < basis.cols(); ++column)
+    basis(column - basis.cols() + waves.size(), column) = Complex(0, 1);
+  return basis;
+}
+
 /// Random orbitals of unit norm, about as smooth as the lowest `bands` of free electrons.
 BandMatrix random_orbitals(const PlaneWaves& waves, int count, int bands, Random& random) {
   const double reach = std::cbrt(3 * bands * std::abs(waves.reciprocal.determinant()) / (4 * std::numbers::pi));
@@ -69,8 +81,8 @@ int bands_to_start_with(const Cell& cell, const Method& method, int spin) {
   return static_cast<int>(std::ceil(1.1 * own)) + 2;
 }
 
-Electrons::Electrons(const Cell& cell, std::span<const KMesh::Point> mesh, std::vector<std::unique_ptr<KPoint>> earlier,
-                     const Workbench& bench)
+Electrons::Electrons(const Cell& cell, std::span<const KMesh::Point> mesh,
+                     std::span<const std::unique_ptr<KPoint>> earlier, const Workbench& bench)
     : cell_(cell),
       bench_(bench),
       precision_(bench.band_engine.supports(Precision::single) ? Precision::single : Precision::full),
@@ -87,13 +99,16 @@ Electrons::Electrons(const Cell& cell, std::span<const KMesh::Point> mesh, std::
     const auto before = earlier_by_k.find(key_of(mesh[i].k));
     for (int spin = 0; spin < method.spins; ++spin) {
       Bands& bands = point.spins[spin];
-      if (before != earlier_by_k.end()) {
+      if (before != earlier_by_k.end() && dimension_of(point.waves) >= 2 * before->second->spins[spin].count) {
         bands = std::move(before->second->spins[spin]);
         bands.projections.reset();
         bands.psi = bench.band_engine.space(point.waves, {}, precision_)
                         ->adopt(*bands.psi, point.waves.places_in(before->second->waves));
       } else {
         bands.count = padded(bands_to_start_with(cell, method, spin), bench.band_engine.band_multiple());
+        bands.count = std::min(bands.count, dimension_of(point.waves));
+        if (bands.count == dimension_of(point.waves) && bands.count < cell.electrons)
+          fail("{} plane waves are too few for {:g} electrons; raise ecut", bands.count, cell.electrons);
       }
       bands.weight = mesh[i].weight * 2 / method.spins;
     }
@@ -144,8 +159,7 @@ BlockPtr Electrons::guess(const KPoint& point, const BandSpace& space, const Ban
   const int multiple = bench_.band_engine.band_multiple();
   const int total = padded(std::max(known, bands.count) + spare, multiple);
   const int fresh = std::max(total - known, multiple);
-  if (point.waves.size() * point.waves.multiplicity(1) < 2 * total)
-    fail("{} plane waves are too few for {} bands; raise ecut", point.waves.size(), total);
+  if (dimension_of(point.waves) < 2 * total) return space.upload(whole_basis(point.waves));
 
   Random random(point.waves.size() + bands.count);
   const BlockPtr noise = space.upload(random_orbitals(point.waves, fresh, total, random));
@@ -218,7 +232,9 @@ bool Electrons::occupy() {
     for (Bands& bands : point->spins) {
       const double height = (bands.energies[bands.count - 1] - filling_.fermi_level) / method.smearing.width;
       if (height > 2 && std::abs(bands.occupations[bands.count - 1]) < empty_band) continue;
-      bands.count += padded(bands.count / 16 + 1, bench_.band_engine.band_multiple());
+      if (bands.count == dimension_of(point->waves)) continue;
+      bands.count = std::min(bands.count + padded(bands.count / 16 + 1, bench_.band_engine.band_multiple()),
+                             dimension_of(point->waves));
       has_enough = false;
     }
   }
@@ -238,9 +254,9 @@ double Electrons::gap() const {
   double highest_full = -lowest_empty;
   for (const auto& point : points_) {
     for (const Bands& bands : point->spins) {
-      const auto full = (bands.occupations.array() > 0.5).count();
-      if (full > 0) highest_full = std::max(highest_full, bands.energies[full - 1]);
-      if (full < bands.energies.size()) lowest_empty = std::min(lowest_empty, bands.energies[full]);
+      const auto filled = (bands.occupations.array() > 0.5).count();
+      if (filled > 0) highest_full = std::max(highest_full, bands.energies[filled - 1]);
+      if (filled < bands.energies.size()) lowest_empty = std::min(lowest_empty, bands.energies[filled]);
     }
   }
   return filling_.is_gapped ? lowest_empty - highest_full : 0;

@@ -33,8 +33,8 @@ int bands_to_start_with(const Cell& cell, const Method& method, int spin);
 /// The orbitals of all k-points and spins. Threads share out the k-points, and then the work within one.
 class Electrons {
  public:
-  /// Orbitals start from `earlier` where it has the same k-point, and otherwise from those of free atoms.
-  Electrons(const Cell& cell, std::span<const KMesh::Point> mesh, std::vector<std::unique_ptr<KPoint>> earlier,
+  /// Orbitals are taken from `earlier` where it has the same k-point, and otherwise from those of free atoms.
+  Electrons(const Cell& cell, std::span<const KMesh::Point> mesh, std::span<const std::unique_ptr<KPoint>> earlier,
             const Workbench& bench);
 
   [[nodiscard]] Precision precision() const { return precision_; }

@@ -27,6 +27,8 @@ struct Species {
 struct Method {
   Functional functional = Functional::pbe;
   std::vector<Species> species;
+  std::string potentials;                ///< for people: "soft potentials"
+  std::map<Element, double> core_radii;  ///< in Å, where they are known
   double cutoff = 0;
   std::optional<IntVec3> k_mesh;
   double k_spacing = 0;

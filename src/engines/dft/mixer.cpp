@@ -47,7 +47,7 @@ Field Mixer::next(const Field& input, const Field& output, const Settings& setti
       changes_.pop_front();
       products_ = products_.bottomRightCorner(remembered_steps - 1, remembered_steps - 1).eval();
     }
-    Step change{now.input - last_.input, now.residual - last_.residual};
+    const Step change{now.input - last_.input, now.residual - last_.residual};
     const double size = std::sqrt(product(change.residual, change.residual));
     if (size > 0) {
       changes_.push_back({change.input / size, change.residual / size});

@@ -96,7 +96,7 @@ bool Scf::iterate(int attempt, double expected_error, double tolerance,
       mixer_.break_off();
     }
     const double floors = error_ / (single_precision_floor * electrons);
-    if (floors < 1e3 && (idle > 1 || (floors < 30 && needs_full_precision(tolerance, basis_.cell))))
+    if (floors < 30 ? idle > 1 || needs_full_precision(tolerance, basis_.cell) : floors < 1e3 && idle > 5)
       electrons_.use_full_precision();
   }
   return false;

@@ -12,7 +12,7 @@ constexpr int waves_for_a_thread = 1024;
 
 }  // namespace
 
-ShellTable::ShellTable(const RadialGrid& grid, std::vector<Shell> shells, double highest_q) {
+ShellTable::ShellTable(const RadialGrid& grid, std::span<const Shell> shells, double highest_q) {
   for (const int parity : {0, 1}) {
     for (const Shell& shell : shells) {
       if (shell.l % 2 != parity) continue;

@@ -8,7 +8,7 @@ namespace druse {
 /// The projectors or the orbitals of a species in reciprocal space: shape(q) = g(q) q^l Y_lm(q) / sqrt(volume).
 class ShellTable {
  public:
-  ShellTable(const RadialGrid& grid, std::vector<Shell> shells, double highest_q);
+  ShellTable(const RadialGrid& grid, std::span<const Shell> shells, double highest_q);
 
   /// With every m counted.
   [[nodiscard]] int size() const { return static_cast<int>(weights_.size()); }

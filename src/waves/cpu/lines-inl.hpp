@@ -44,12 +44,23 @@ enum class Step : std::uint8_t {
 template <class T>
 using PassOf = typename LinePlan<T>::Pass;
 
+template <Step Kind, class D, class T>
+HWY_INLINE void put(const Wave<D>& x, T* base, std::ptrdiff_t slot) {
+  if constexpr (Kind == Step::to_squares) {
+    hn::StoreU(x.norm(), D(), base + slot * width<D>);
+  } else {
+    (Kind == Step::forward ? x : x.swapped()).store(base + slot * Wave<D>::slot);
+  }
+}
+
 template <class D, int Radix, Step Kind, class T = hn::TFromD<D>>
 void run_pass(const PassOf<T>& pass, const Route<T>& source, const Route<T>& target, Route<const T> potential) {
   const Route<T> from = source;
   const Route<T> to = target;
   const int end = pass.butterflies * Radix;
-  const bool is_fetching = (Kind == Step::forward || Kind == Step::backward) && from.ahead + to.ahead > 0;
+  constexpr bool is_plain = Kind == Step::forward || Kind == Step::backward;
+  constexpr bool goes_back = Kind == Step::backward || Kind == Step::through_potential;
+  const bool is_fetching = is_plain && from.ahead + to.ahead > 0;
   const int first_twiddled = pass.untwiddled * Radix;
   const T* twiddles = pass.twiddles.data();
   for (int first = 0; first < end; first += Radix) {
@@ -64,7 +75,7 @@ void run_pass(const PassOf<T>& pass, const Route<T>& source, const Route<T>& tar
       if (Kind == Step::backward) x[leg] = x[leg].swapped();
     }
     if (Kind != Step::backward) butterfly(x);
-    if ((Kind == Step::forward || Kind == Step::backward) && first >= first_twiddled) {
+    if (is_plain && first >= first_twiddled) {
 #pragma GCC unroll 16
       for (int leg = 1; leg < Radix; ++leg)
         x[leg] = x[leg].turned(twiddles[2 * (first + leg)], twiddles[2 * (first + leg) + 1]);
@@ -73,15 +84,9 @@ void run_pass(const PassOf<T>& pass, const Route<T>& source, const Route<T>& tar
 #pragma GCC unroll 16
       for (int leg = 0; leg < Radix; ++leg) x[leg] = x[leg].swapped() * potential.base[potential.slots[first + leg]];
     }
-    if (Kind == Step::backward || Kind == Step::through_potential) butterfly(x);
+    if (goes_back) butterfly(x);
 #pragma GCC unroll 16
-    for (int leg = 0; leg < Radix; ++leg) {
-      if constexpr (Kind == Step::to_squares) {
-        hn::StoreU(x[leg].norm(), D(), to.base + to.slots[first + leg] * std::ptrdiff_t{width<D>});
-      } else {
-        (Kind == Step::forward ? x[leg] : x[leg].swapped()).store(to.base + to.slots[first + leg] * Wave<D>::slot);
-      }
-    }
+    for (int leg = 0; leg < Radix; ++leg) put<Kind>(x[leg], to.base, to.slots[first + leg]);
   }
 }
 

@@ -7,7 +7,7 @@ namespace druse {
 template <class T>
 Projectors<T>::Projectors(const PlaneWaves& waves, std::span<const ProjectorSet> sets, Team& team)
     : waves_(waves), team_(team) {
-  const auto bounds = waves.bounds();
+  const auto& bounds = waves.bounds();
   for (const ProjectorSet& set : sets) {
     ProjectorTable<T>& table = tables_.emplace_back();
     table.atoms = set.shapes.rows() > 0 ? static_cast<int>(set.positions.size()) : 0;

@@ -21,7 +21,7 @@ PrunedGrid<T>::PrunedGrid(const PlaneWaves& waves, const IntVec3& grid)
       along_x(checked_length(grid.x())),
       along_y(checked_length(grid.y())),
       along_z(checked_length(grid.z())) {
-  const auto bounds = waves.bounds();
+  const auto& bounds = waves.bounds();
   const IntVec3 corner = bounds.first;
   const IntVec3 extent = bounds.second - corner + IntVec3::Ones();
   if ((extent.array() > grid.array()).any()) fail("the plane waves do not fit in their grid");

@@ -5,6 +5,7 @@ namespace druse {
 
 std::vector<ProjectorSet> nonlocal_projectors(const Cell& cell, const PlaneWaves& waves, Team& team) {
   std::vector<ProjectorSet> sets;
+  sets.reserve(cell.kinds.size());
   for (const Cell::Kind& kind : cell.kinds)
     sets.push_back(kind.species->projectors.on(waves, cell.volume, kind.positions, team));
   return sets;

@@ -138,7 +138,10 @@ void prepare_blas() {
 
 Eigenpairs lowest_eigenpairs(const BandMatrix& hamiltonian, const BandMatrix& overlap, int count, double least_overlap,
                              bool is_real, Precision precision) {
-  const auto solve = precision == Precision::single ? solve_eigenproblem<float> : solve_eigenproblem<double>;
+  // LAPACK gives the size of its workspace as a float, which past 2^24 may round down to too little.
+  constexpr int largest_in_single = 2800;
+  const bool is_single = precision == Precision::single && overlap.rows() <= largest_in_single;
+  const auto solve = is_single ? solve_eigenproblem<float> : solve_eigenproblem<double>;
   return solve(hamiltonian, overlap, count, least_overlap, is_real);
 }
 

@@ -2,6 +2,7 @@
 
 bench/run pseudo atoms [ELEMENT...]                          all-electron levels and energies against ld1.x
 bench/run pseudo dojo DOJO REFERENCES [ELEMENT...]           fcc equations of state against PseudoDojo's files
+bench/run pseudo settle DOJO REFERENCES [ELEMENT...]         both of those against all-electron ones, converged
 bench/run pseudo all-electron DOJO REFERENCES [CRYSTAL...]   volumes against all-electron ones
 bench/run pseudo export                                      pw.x on exported files
 bench/run pseudo stress                                      `fine` stress against a much higher cut-off
@@ -30,6 +31,7 @@ from equations_of_state import RY, crystal, volume_and_modulus, with_dft
 
 GPA_PER_EV_A3 = 160.21766
 ELEMENTS = chemical_symbols[1:58] + chemical_symbols[71:87]
+AS_REFERENCES = 'spin = false\nsmearing = "fermi-dirac"\nsmearing_width = "0.0045 Ry"\n'
 SOLIDS = (
     "Li-X/BCC C-X/Diamond Al-X/FCC Si-X/Diamond K-X/BCC Fe-X/BCC Cu-X/FCC Ge-X/Diamond Mo-X/BCC Ag-X/FCC W-X/BCC "
     "Pb-X/FCC Li-X2O Mg-XO Si-XO2 Ti-XO2 Zn-XO Zr-XO2 Ba-XO Hf-XO2"
@@ -95,13 +97,32 @@ def dojo(folder: str, references: str, *elements: str) -> None:
     )
 
 
+def settle(folder: str, references: str, *elements: str) -> None:
+    fits = reference_fits(references)
+
+    def row(element: str) -> list[str]:
+        name = f"{element}-X/FCC"
+        is_gas = element in ("He", "Ne", "Ar", "Kr", "Xe", "Rn")
+        # A solid gas has a bulk modulus of 1 GPa, so its stress must be good to 0.001 GPa.
+        cutoff = (3 if is_gas else 1.5) * druse("pseudo", element)["ecut_ev"]["fine"]
+        keys = f"{AS_REFERENCES}ecut = {cutoff}\nkspacing = {0.3 if is_gas else 0.07}\ntolerance = 1e-10\n"
+        cells = [element]
+        for pseudo in ("standard", folder) if (Path(folder) / f"{element}.upf").exists() else ("standard",):
+            volume, modulus = volume_and_modulus(name, fits[name]["min_volume"], f'{keys}pseudo = "{pseudo}"')
+            wanted = GPA_PER_EV_A3 * fits[name]["bulk_modulus_ev_ang3"]
+            cells += [f"{volume / fits[name]['min_volume'] - 1:+.2%}", f"{modulus / wanted - 1:+.1%}"]
+        return cells
+
+    heading = ["Element", "`standard`, volume", "Bulk modulus", "PseudoDojo, volume", "Bulk modulus"]
+    table_of(heading, row, elements or ["He", "Ne", "Ar", "Pd", "Cd", "Hg", "Rn", "At"])
+
+
 def all_electron(folder: str, references: str, *names: str) -> None:
     fits = reference_fits(references)
 
     def error(name: str, pseudo: str) -> str:
         """The pressure at the all-electron volume, over the bulk modulus."""
-        # The references are without spin, and with Fermi-Dirac smearing of 0.0045 Ry.
-        keys = f'pseudo = "{pseudo}"\nspin = false\nsmearing = "fermi-dirac"\nsmearing_width = "0.0045 Ry"\n'
+        keys = f'{AS_REFERENCES}pseudo = "{pseudo}"'
         pressure = -np.trace(with_dft("energy", crystal(name, fits[name]["min_volume"]), keys)["stress_gpa"]) / 3
         return f"{pressure / GPA_PER_EV_A3 / fits[name]['bulk_modulus_ev_ang3']:+.2%}"
 
@@ -218,6 +239,7 @@ def soft() -> None:
 PARTS: dict[str, Callable[..., None]] = {
     "atoms": atoms,
     "dojo": dojo,
+    "settle": settle,
     "all-electron": all_electron,
     "export": export,
     "stress": stress,

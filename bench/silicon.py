@@ -8,19 +8,18 @@ from pathlib import Path
 from ase.build import bulk
 from common import DRUSE, measured, print_table
 
-ENGINE = '[engine]\nkind = "dft"\npseudo = "gth"\nxc = "lda"\nkpoints = [1, 1, 1]\n'
+ENGINE = '[engine]\nkind = "dft"\npseudo = "gth"\nxc = "lda"\necut = "16 Ry"\nkpoints = [1, 1, 1]\n'
 PARTS = ["transforms", "projectors", "products", "eigenproblems", "potential", "forces"]
 
 
 def row(atoms: int) -> list[object]:
     crystal = bulk("Si", a=5.43, cubic=True).repeat(round((atoms / 8) ** (1 / 3)))
     crystal.rattle(0.04, seed=1)
-    basis = 'ecut = "16 Ry"\n' if atoms < 512 else 'ecut = "10 Ry"\naccuracy = "coarse"\n'
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         crystal.write(folder / "si.extxyz")
         # Eight atoms at Γ have no gap.
-        (folder / "engine.toml").write_text(ENGINE + basis + ('smearing = "none"' if atoms > 8 else ""))
+        (folder / "engine.toml").write_text(ENGINE + ('smearing = "none"' if atoms > 8 else ""))
         output, seconds, memory = measured([DRUSE, "energy", "si.extxyz", "--engine", "engine.toml", "--json"], folder)
     result = json.loads(output)
     dft = result["dft"]

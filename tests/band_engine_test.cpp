@@ -240,6 +240,16 @@ TEST(Eigenproblem, PassesOverDependentVectorsAndKeepsTheFirst) {
   });
 }
 
+TEST(Eigenproblem, IsSolvedInSinglePrecisionWhereAFloatCannotHoldTheSizeOfTheWorkspace) {
+  prepare_blas();
+  constexpr int size = 2900;
+  const BandMatrix hamiltonian = Eigen::VectorXcd::LinSpaced(size, size, 1).asDiagonal();
+  const Eigenpairs pairs =
+      lowest_eigenpairs(hamiltonian, BandMatrix::Identity(size, size), 2, 1e-4, true, Precision::single);
+  ASSERT_EQ(pairs.values.size(), 2);
+  EXPECT_NEAR(pairs.values[1], 2, 1e-4);
+}
+
 TEST(FourierGrid, SumsTheSeriesAndUndoesIt) {
   Random random(5);
   const PlaneWaves waves(Mat3::Identity() * 5 + Mat3::Ones(), Vec3::Zero(), 9);

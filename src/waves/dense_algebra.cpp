@@ -52,7 +52,7 @@ class Eigenproblem {
     multiply(CblasLeft, CblasNoTrans, factor, size);
     multiply(CblasRight, CblasConjTrans, factor, size);
     Eigen::VectorX<Real> values(size);
-    if (heevd(LAPACK_COL_MAJOR, 'V', 'L', size, hamiltonian_.data(), size, values.data()) != 0) return {};
+    if (!diagonalise(values)) return {};
     multiply(CblasLeft, CblasConjTrans, factor, count);
     Eigenpairs pairs{values.head(count).template cast<double>(), BandMatrix::Zero(size_, count)};
     pairs.vectors(kept, Eigen::all) =
@@ -89,6 +89,23 @@ class Eigenproblem {
     return kept;
   }
 
+  /// Replaces the Hamiltonian by its eigenvectors. The workspaces have the sizes in LAPACK's manual: asked for them, it
+  /// answers with a float, which past 2^24 may round down to too little.
+  bool diagonalise(Eigen::VectorX<Real>& values) {
+    const int n = static_cast<int>(values.size());
+    const int for_blocks = 64 * n;
+    Eigen::VectorX<Real> reals(1 + 6 * n + 2 * n * n + for_blocks);
+    Eigen::VectorXi integers(3 + 5 * n);
+    if constexpr (Eigen::NumTraits<S>::IsComplex) {
+      Eigen::VectorX<S> work(2 * n + n * n + for_blocks);
+      return heevd(LAPACK_COL_MAJOR, 'V', 'L', n, hamiltonian_.data(), n, values.data(), work.data(), work.size(),
+                   reals.data(), reals.size(), integers.data(), integers.size()) == 0;
+    } else {
+      return heevd(LAPACK_COL_MAJOR, 'V', 'L', n, hamiltonian_.data(), n, values.data(), reals.data(), reals.size(),
+                   integers.data(), integers.size()) == 0;
+    }
+  }
+
   /// Multiplies the first columns of the Hamiltonian by a lower triangle.
   void multiply(CBLAS_SIDE side, CBLAS_TRANSPOSE form, const Matrix& triangle, int columns) {
     const int size = static_cast<int>(triangle.rows());
@@ -104,7 +121,8 @@ class Eigenproblem {
 
   static constexpr auto potrf = routine_for<S>(LAPACKE_spotrf, LAPACKE_dpotrf, LAPACKE_cpotrf, LAPACKE_zpotrf);
   static constexpr auto trtri = routine_for<S>(LAPACKE_strtri, LAPACKE_dtrtri, LAPACKE_ctrtri, LAPACKE_ztrtri);
-  static constexpr auto heevd = routine_for<S>(LAPACKE_ssyevd, LAPACKE_dsyevd, LAPACKE_cheevd, LAPACKE_zheevd);
+  static constexpr auto heevd = 
+      routine_for<S>(LAPACKE_ssyevd_work, LAPACKE_dsyevd_work, LAPACKE_cheevd_work, LAPACKE_zheevd_work);
   static constexpr auto trmm = routine_for<S>(cblas_strmm, cblas_dtrmm, cblas_ctrmm, cblas_ztrmm);
 
   int size_;
@@ -138,10 +156,7 @@ void prepare_blas() {
 
 Eigenpairs lowest_eigenpairs(const BandMatrix& hamiltonian, const BandMatrix& overlap, int count, double least_overlap,
                              bool is_real, Precision precision) {
-  // LAPACK gives the size of its workspace as a float, which past 2^24 may round down to too little.
-  constexpr int largest_in_single = 2800;
-  const bool is_single = precision == Precision::single && overlap.rows() <= largest_in_single;
-  const auto solve = is_single ? solve_eigenproblem<float> : solve_eigenproblem<double>;
+  const auto solve = precision == Precision::single ? solve_eigenproblem<float> : solve_eigenproblem<double>;
   return solve(hamiltonian, overlap, count, least_overlap, is_real);
 }
 

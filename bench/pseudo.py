@@ -104,8 +104,9 @@ def settle(folder: str, references: str, *elements: str) -> None:
         name = f"{element}-X/FCC"
         is_gas = element in ("He", "Ne", "Ar", "Kr", "Xe", "Rn")
         # A solid gas has a bulk modulus of 1 GPa, so its stress must be good to 0.001 GPa.
-        cutoff = (3 if is_gas else 1.5) * druse("pseudo", element)["ecut_ev"]["fine"]
-        keys = f"{AS_REFERENCES}ecut = {cutoff}\nkspacing = {0.3 if is_gas else 0.07}\ntolerance = 1e-10\n"
+        cutoff = (3 if is_gas else 1.2) * druse("pseudo", element)["ecut_ev"]["fine"]
+        keys = f"{AS_REFERENCES}ecut = {cutoff}\n"
+        keys += "kspacing = 0.3\ntolerance = 1e-10\n" if is_gas else "kspacing = 0.1\n"
         cells = [element]
         for pseudo in ("standard", folder) if (Path(folder) / f"{element}.upf").exists() else ("standard",):
             volume, modulus = volume_and_modulus(name, fits[name]["min_volume"], f'{keys}pseudo = "{pseudo}"')

@@ -1,4 +1,4 @@
-druse_layer(base LIBRARIES tomlplusplus::tomlplusplus)
+druse_layer(base LIBRARIES tomlplusplus::tomlplusplus PkgConfig::openblas PkgConfig::lapacke)
 druse_layer(crystal LIBRARIES PkgConfig::spglib ${OpenMP_C_LIBRARIES} gemmi)
 druse_layer(formats LIBRARIES gemmi)
 set_source_files_properties(formats/cif_syntax.cpp PROPERTIES

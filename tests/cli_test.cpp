@@ -109,7 +109,7 @@ TEST(Program, MistakesGetOneMessageAndNoFolder) {
   const std::string tio2 = repository() / "examples/tio2.toml";
   for (const auto& [arguments, message] : std::vector<std::pair<Arguments, std::string>>{
            {{"serch", "Si"}, "did you mean 'search'"},
-           {{"search", "Si"}, "no engine is named"},
+           {{"search", "Si", "--guide", "dft"}, "expected learn, none or"},
            {{"search", tio2, "--presure", "3"}, "did you mean '--pressure'"},
            {{"search", tio2, "--time", "soon"}, "--time: expected a number"},
            {{"search", tio2, "--units", "1", "--groups", "230"}, "none of the space groups"},

@@ -308,6 +308,7 @@ TEST(Dft, RefusesWhatWouldGoWrong) {
 
 const std::string small_dft_search =
     "formula = \"Si2\"\nunits = 2\ngroups = \"141,166,191,194,227\"\nmax_relaxations = 8\nfinalists = 1\n"
+    "guide = \"none\"\n"
     "[engine]\nkind = \"dft\"\npseudo = \"gth\"\nxc = \"lda\"\nkspacing = 0.6\nkeep = 3\n";
 
 TEST(DftSearch, SendsFewerThroughEachAccuracyAndRanksThemApart) {
@@ -321,7 +322,7 @@ TEST(DftSearch, SendsFewerThroughEachAccuracyAndRanksThemApart) {
     return run(folder, {"list", "run", "--stage", stage, "--json"}).json()["structures"];
   };
   EXPECT_GT(ranked("1").size(), 2);
-  EXPECT_EQ(ranked("2").size(), 2);
+  EXPECT_LT(ranked("2").size(), ranked("1").size());
   ASSERT_EQ(ranked("3").size(), 1);
   EXPECT_EQ(ranked("3")[0]["enthalpy_ev_per_atom"], search.json()["best"]["enthalpy_ev_per_atom"]);
 }
@@ -329,10 +330,10 @@ TEST(DftSearch, SendsFewerThroughEachAccuracyAndRanksThemApart) {
 TEST(DftSearch, AnInterruptionAbandonsTheRelaxationsUnderWay) {
   const Scratch folder;
   // Each candidate would take hours.
-  const auto file =
-      folder.file("s.toml",
-                  "formula = \"Si16\"\nunits = 16\ngroups = 1\nforce_tolerance = 1e-9\nmax_evaluations = 1e6\n"
-                  "[engine]\nkind = \"dft\"\npseudo = \"gth\"\naccuracy = \"coarse\"");
+  const auto file = folder.file(
+      "s.toml",
+      "formula = \"Si16\"\nunits = 16\ngroups = 1\nforce_tolerance = 1e-9\nmax_evaluations = 1e6\nguide = \"none\"\n"
+      "[engine]\nkind = \"dft\"\npseudo = \"gth\"\naccuracy = \"coarse\"");
   Process search(folder, {"search", file, "--out", "run", "--threads", "2"});
   while (!std::filesystem::exists(folder / "run/generations.txt"))
     std::this_thread::sleep_for(std::chrono::milliseconds(10));

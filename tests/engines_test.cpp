@@ -2,6 +2,7 @@
 
 #include "base/units.hpp"
 #include "formats/structure_file.hpp"
+#include "random_nep.hpp"
 #include "search/generator.hpp"
 #include "support.hpp"
 
@@ -46,7 +47,10 @@ class EveryEngine : public ::testing::TestWithParam<Model> {
   void reset() { engine_->reset(); }
 
  private:
-  std::unique_ptr<Engine> engine_ = engine_from(GetParam().engine, GetParam().formula);
+  Scratch scratch_;
+  std::unique_ptr<Engine> engine_ = engine_from(
+      GetParam().engine.starts_with("nep") ? scratch_.file("nep.txt", GetParam().engine) : GetParam().engine,
+      GetParam().formula);
 };
 
 TEST_P(EveryEngine, ForcesAndStressAreDerivativesOfTheEnergy) {
@@ -117,16 +121,17 @@ TEST_P(EveryEngine, ResetForgetsThePast) {
   EXPECT_EQ(evaluate(structure).forces, first.forces);
 }
 
-INSTANTIATE_TEST_SUITE_P(Engines, EveryEngine,
-                         ::testing::Values(Model{"EveryPairTerm", ionic_with_every_term, "Si4O8"},
-                                           Model{"ShortCutoff", ionic_with_short_cutoff, "Si4O8"},
-                                           Model{"Tersoff", "SiC.tersoff", "Si4C8"},
-                                           Model{"TersoffExponential", "GaN.tersoff", "Ga4N4"},
-                                           Model{"StillingerWeber", "GaN.sw", "Ga4N4"},
-                                           Model{"EamAlloy", "NiAlH_jea.eam.alloy", "Ni4Al4H4"},
-                                           Model{"EamFinnisSinclair", "CuZr_mm.eam.fs", "Cu4Zr4"},
-                                           Model{"EamMixed", "file = ['Cu_u3.eam', 'Ag_u3.eam']", "Cu4Ag4"}),
-                         ::testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(
+    Engines, EveryEngine,
+    ::testing::Values(Model{"EveryPairTerm", ionic_with_every_term, "Si4O8"},
+                      Model{"ShortCutoff", ionic_with_short_cutoff, "Si4O8"},
+                      Model{"Nep", RandomNep{.l_max = {5, 2, 1, 1, 1, 1, 1}}.as_nep4(), "Mg4Si4O4"},
+                      Model{"NepOfTwoLayers", RandomNep{.zbl = "0 0", .second_layer = 7}.as_version_1(), "Si4O8"},
+                      Model{"Tersoff", "SiC.tersoff", "Si4C8"}, Model{"TersoffExponential", "GaN.tersoff", "Ga4N4"},
+                      Model{"StillingerWeber", "GaN.sw", "Ga4N4"}, Model{"EamAlloy", "NiAlH_jea.eam.alloy", "Ni4Al4H4"},
+                      Model{"EamFinnisSinclair", "CuZr_mm.eam.fs", "Cu4Zr4"},
+                      Model{"EamMixed", "file = ['Cu_u3.eam', 'Ag_u3.eam']", "Cu4Ag4"}),
+    ::testing::PrintToStringParamName());
 
 void expect_agreement(const Path& folder) {
   SCOPED_TRACE(folder);

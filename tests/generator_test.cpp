@@ -157,9 +157,10 @@ TEST(PseudoSets, NoResultOfFullAccuracyIsPastTheLimit) {
 
 TEST(PseudoSets, TheStoreRecordsWhichWereUsed) {
   const Scratch folder;
-  const auto file = folder.file("s.toml",
-                                "formula = 'Al'\nunits = 1\ngroups = 225\nmax_relaxations = 1\n[engine]\nkind = "
-                                "'dft'\naccuracy = 'medium'\nkspacing = 0.8");
+  const auto file =
+      folder.file("s.toml",
+                  "formula = 'Al'\nunits = 1\ngroups = 225\nmax_relaxations = 1\nguide = 'none'\n[engine]\nkind = "
+                  "'dft'\naccuracy = 'medium'\nkspacing = 0.8");
   ASSERT_EQ(run(folder, {"search", file, "--out", "run"}).exit_code, 0);
   const Document recorded = open_store(folder / "run")->settings()["engine"][0]["pseudo"]["Al"];
   const Document made = run(folder, {"pseudo", "Al", "--json"}).json();

@@ -3,6 +3,7 @@
 #include "api/run_search.hpp"
 #include "api/search_problem.hpp"
 #include "search/candidate_maker.hpp"
+#include "search/search.hpp"
 #include "support.hpp"
 
 namespace druse::test {
@@ -173,7 +174,7 @@ class FaultyEngine final : public Engine {
     if (atoms == 5) fail("the engine failed");
     if (atoms == 7) result_.stress(0, 0) = 1;  // the cell is pulled flat
     if (atoms == 7) result_.energy = structure.volume() - 1e3;
-    if (atoms == 6) result_ = {-1e3, std::vector(atoms, Vec3(1, 2, 3)), Mat3::Identity(), false, {}};  // never at rest
+    if (atoms == 6) result_ = {-1e3, std::vector(atoms, Vec3(1, 2, 3)), Mat3::Identity()};  // never at rest
     return result_;
   }
   void reset() override { sound_->reset(); }
@@ -188,6 +189,7 @@ class FaultyEngine final : public Engine {
 
 class Unobserved final : public SearchObserver {
   void generation_done(const GenerationSummary& /*summary*/) override {}
+  void guided(const GuideSummary& /*summary*/) override {}
   void stored(std::string_view /*activity*/, const Ledger& /*ledger*/, int /*stage*/) override {}
 };
 
@@ -203,7 +205,7 @@ TEST(Search, AFaultCostsOneCandidate) {
   const auto store = create_store(scratch / "");
   const auto executor = make_thread_executor(2, [&] { return problem.workshop.make_worker(2); });
   Unobserved observer;
-  Search(problem, *store, *executor, observer, never).run(std::vector{1});
+  Search(problem, {*store, *executor, 2, observer, never}).run();
   EXPECT_NEAR(store->ranking(1, 1).at(0).enthalpy, -3.54, 1e-4);
   std::set<int> failed_sizes;
   for (const Record& record : records_in(scratch / "")) {

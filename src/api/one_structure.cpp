@@ -89,7 +89,7 @@ Document describe(const Evaluation& evaluation) {
 void declare_engine(Settings& settings, Table& engine) {
   settings.add("engine", &engine,
                "`dft`, `dft:coarse`, `dft:medium`, a potential file, or a TOML file with an `[engine]` table. Of "
-               "several stages, the last is used.");
+               "several stages, the last is used. By default, `dft`.");
 }
 
 Host host_with(int threads, Progress& progress) {

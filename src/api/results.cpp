@@ -17,9 +17,13 @@ std::vector<RankedStructure> RankingSelection::read(const Store& store) const {
   order_ties(records, std::identity());
   records.resize(std::min<std::size_t>(top, records.size()));
   std::vector<RankedStructure> ranking;
+  const double lowest = records.empty() ? 0 : records[0].enthalpy;
+  const double accuracy =
+      records.empty() ? 0 : store.settings().at("ties_within").at(records[0].stage - 1).get<double>();
   for (Record& record : records) {
     const auto times_found = store.times_found(record.id);
-    ranking.push_back({std::move(record), times_found});
+    const bool is_tied = !ranking.empty() && record.enthalpy < lowest + accuracy;
+    ranking.push_back({std::move(record), times_found, is_tied ? std::optional(accuracy) : std::nullopt});
   }
   return ranking;
 }
@@ -37,8 +41,19 @@ Document describe(const Record& record) {
   description["volume_a3_per_atom"] = record.structure.volume_per_atom();
   description["space_group"] = record.space_group;
   description["space_group_symbol"] = GroupSetting::standard(record.space_group).short_symbol;
+  for (const std::uint8_t is_reversed : record.reversed_spins)
+    description["spins"].push_back(is_reversed != 0 ? -1 : 1);
+  if (record.predicted) description["predicted_ev_per_atom"] = *record.predicted;
+  if (record.uncertainty) description["uncertainty_ev_per_atom"] = *record.uncertainty;
   if (record.duplicate_of > 0) description["duplicate_of"] = record.duplicate_of;
   if (record.falls_to > 0) description["falls_to"] = record.falls_to;
+  return description;
+}
+
+Document describe(const RankedStructure& ranked) {
+  Document description = describe(ranked.record);
+  description["times_found"] = ranked.times_found;
+  description["ties_with_best"] = ranked.tied_within.has_value();
   return description;
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/settings.hpp"
 #include "formats/structure_file.hpp"
 #include "report/tables.hpp"
 
@@ -19,6 +20,7 @@ struct RankingSelection {
 };
 
 Document describe(const Record& record);
+Document describe(const RankedStructure& ranked);
 
 /// "Ti2O4-136-57": the cell, the space group and the id.
 std::string name_of(const Record& record);

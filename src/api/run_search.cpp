@@ -6,6 +6,7 @@
 
 #include "api/search_problem.hpp"
 #include "base/threads.hpp"
+#include "search/search.hpp"
 
 namespace druse {
 namespace {
@@ -23,6 +24,8 @@ class RunFiles final : public SearchObserver {
   }
 
   void generation_done(const GenerationSummary& summary) override { summaries_ << summary_line(summary); }
+
+  void guided(const GuideSummary& summary) override { progress_.update(summary); }
 
   void stored(std::string_view activity, const Ledger& ledger, int stage) override {
     if (!summaries_.flush()) fail("cannot write {}; is the disk full?", (search_.folder / "generations.txt").string());
@@ -70,6 +73,38 @@ void refuse_foreign_files(const Path& folder) {
   }
 }
 
+/// The last that has a ranking. Only the time limit excuses one that has none.
+int stage_reached(const PreparedSearch& prepared, const Ledger& ledger, bool was_cut_short) {
+  const int stages = static_cast<int>(prepared.engine_names.size());
+  for (int stage = 1; stage <= stages; ++stage) {
+    if (!ledger.ranking(stage).empty()) continue;
+    if (was_cut_short && stage > 1) return stage - 1;
+    fail("no structure could be relaxed with {}: {} of {} candidates failed, most because {}",
+         prepared.engine_names[stage - 1], ledger.failures(), ledger.records(), ledger.commonest_failure());
+  }
+  return stages;
+}
+
+SearchResult result_of(const PreparedSearch& prepared, const Search& search, const Store& store, int last_stage) {
+  const Problem& problem = prepared.problem;
+  const Ledger& ledger = search.ledger();
+  SearchResult result{.folder = prepared.folder,
+                      .ranking = RankingSelection{ranked_files, last_stage}.read(store),
+                      .engine = prepared.engine_names[last_stage - 1],
+                      .ranked_before = last_stage > 1 ? ledger.ranking(last_stage - 1).size() : 0,
+                      .relaxations = ledger.relaxations(),
+                      .failures = ledger.failures(),
+                      .sizes = problem.sizes};
+  result.best_has_largest_size = result.ranking[0].record.structure.size() >= problem.most_atoms();
+  for (int stage = 1; stage <= std::ssize(problem.keeps); ++stage) {
+    result.evaluations += ledger.evaluations(stage);
+    if (!problem.workshop.stages[stage - 1]->is_cheap()) result.dear_evaluations += ledger.evaluations(stage);
+  }
+  if (const Guide* guide = search.guide())
+    result.guidance = {guide->samples().tried(), guide->samples().recent_error()};
+  return result;
+}
+
 }  // namespace
 
 SearchResult run_search(const SearchSettings& settings, Progress& progress, const std::atomic<bool>& is_interrupted) {
@@ -89,6 +124,10 @@ SearchResult run_search(const SearchSettings& settings, Progress& progress, cons
   progress.say(fmt::format("Searching {} at {} GPa with {}, on {} thread{}.", problem.written.formula(),
                            settings.pressure, fmt::join(prepared.engine_names, ", then "), threads,
                            threads > 1 ? "s" : ""));
+  if (problem.is_guided) {
+    progress.say(fmt::format("The search runs on {} learned from single evaluations, which are called samples.",
+                             prepared.guide_name.empty() ? "a model" : prepared.guide_name + ", with a correction"));
+  }
   if (threads < thread_count(settings.threads))
     progress.say("No more can work at once; a new search with a larger --window would use the rest.");
   progress.say(fmt::format("Cells: {}.", describe_sizes(problem)));
@@ -98,31 +137,19 @@ SearchResult run_search(const SearchSettings& settings, Progress& progress, cons
 
   const auto executor = make_thread_executor(threads, [&] { return problem.workshop.make_worker(threads); });
   RunFiles files(prepared, progress);
-  Search search(problem, *store, *executor, files, is_interrupted);
-  std::string reason = search.run(prepared.keeps);
-  const Ledger& ledger = search.ledger();
-  if (is_interrupted)
-    fail("interrupted, with {} structures stored in {}; the same command resumes", ledger.records(),
+  Search search(problem, {*store, *executor, threads, files, is_interrupted});
+  Search::Ending ending = search.run();
+  if (is_interrupted) {
+    fail("interrupted, with {} structures stored in {}; the same command resumes", search.ledger().records(),
          prepared.folder.string());
-  const int last_stage = static_cast<int>(prepared.keeps.size());
-  for (int stage = 1; stage <= last_stage; ++stage) {
-    if (!ledger.ranking(stage).empty()) continue;
-    fail("no structure could be relaxed with {}: {} of {} candidates failed, most because {}",
-         prepared.engine_names[stage - 1], ledger.failures(), ledger.records(), ledger.commonest_failure());
   }
-  files.write_best(ledger.ranking(last_stage));
-  const int best_units = ledger.ranking(last_stage).first(1)[0]->structure.composition().formula_units();
-  std::int64_t evaluations = 0;
-  std::int64_t dear_evaluations = 0;
-  for (int stage = 1; stage <= last_stage; ++stage) {
-    evaluations += ledger.evaluations(stage);
-    if (!problem.workshop.stages[stage - 1]->is_cheap()) dear_evaluations += ledger.evaluations(stage);
-  }
-  return {prepared.folder,  RankingSelection{ranked_files, last_stage}.read(*store),
-          ledger.records(), evaluations,
-          dear_evaluations, ledger.failures(),
-          clock.seconds(),  std::move(reason),
-          problem.sizes,    best_units >= problem.sizes.back()};
+  const int last_stage = stage_reached(prepared, search.ledger(), ending.was_cut_short);
+  files.write_best(search.ledger().ranking(last_stage));
+  SearchResult result = result_of(prepared, search, *store, last_stage);
+  result.stopped_because = std::move(ending.reason);
+  result.was_cut_short = ending.was_cut_short;
+  result.seconds = clock.seconds();
+  return result;
 }
 
 }  // namespace druse

@@ -13,14 +13,23 @@ namespace druse {
 struct SearchResult {
   Path folder;
   std::vector<RankedStructure> ranking;  ///< the best few; never empty
-  std::int64_t relaxations;
-  std::int64_t evaluations;
-  std::int64_t dear_evaluations;  ///< those of them that were not by a cheap engine
-  std::int64_t failures;
-  double seconds;
+  std::string engine;                    ///< that ranked them
+  std::size_t ranked_before = 0;         ///< by the stage before that one
+  std::int64_t relaxations = 0;
+  std::int64_t evaluations = 0;
+  std::int64_t dear_evaluations = 0;  ///< those of them that were not by a cheap engine
+  std::int64_t failures = 0;
+  double seconds = 0;
   std::string stopped_because;
-  std::vector<int> sizes;  ///< formula units
-  bool best_has_largest_size;
+  bool was_cut_short = false;  ///< the time limit left finalists unrelaxed
+  std::vector<int> sizes;      ///< formula units
+  bool best_has_largest_size = false;
+
+  struct Guidance {
+    std::int64_t samples;
+    std::optional<double> error;  ///< eV/atom
+  };
+  std::optional<Guidance> guidance;
 };
 
 /// Runs or resumes a search in its folder. Throws if it is interrupted, with all that was done stored.

@@ -39,6 +39,24 @@ std::vector<Structure> read_seeds(const std::vector<Path>& paths, const Composit
   return seeds;
 }
 
+/// Returns what identifies it.
+Document choose_guide(const Table& setting, PreparedSearch& search) {
+  Problem& problem = search.problem;
+  const auto items = setting.value().is_null() ? std::vector<Table>() : setting.items();
+  const std::string word = items.size() == 1 && items[0].value().is_string() ? lowercase(items[0].text()) : "";
+  problem.is_guided = setting.value().is_null() ? !problem.workshop.stages[0]->is_cheap() : word != "none";
+  if (!problem.is_guided) return "none";
+  if (setting.value().is_null() || word == "learn") return "learn";
+  if (!word.empty() && word.find_first_of("./") == std::string::npos)
+    setting.fail("expected learn, none or the file of a potential, found '{}'", excerpt(items[0].text()));
+  const auto given = load_engines(setting, {problem.written, problem.workshop.pressure});
+  if (given.size() > 1 || !given[0].prototype->is_cheap())
+    setting.fail("a guide must be one potential, such as nep.txt");
+  problem.given_guide = given[0].prototype;
+  search.guide_name = given[0].name;
+  return given[0].identity;
+}
+
 Document identity_of(const Problem& problem, const std::vector<LoadedEngine>& engines) {
   SearchSettings copy = problem.settings;
   Settings declared;
@@ -53,6 +71,8 @@ Document identity_of(const Problem& problem, const std::vector<LoadedEngine>& en
   identity.erase("max_atoms");
   identity["engine"] = Document::array();
   for (const LoadedEngine& engine : engines) identity["engine"].push_back(engine.identity);
+  identity["ties_within"] = Document::array();
+  for (const LoadedEngine& engine : engines) identity["ties_within"].push_back(engine.prototype->resolution().accuracy);
   std::string seeds;
   for (const Structure& seed : problem.seeds) std::ranges::copy(packed(seed), std::back_inserter(seeds));
   identity["seeds"] =
@@ -79,13 +99,15 @@ PreparedSearch prepare_search(const SearchSettings& settings) {
   for (const LoadedEngine& engine : engines) {
     problem.workshop.stages.push_back(engine.prototype);
     search.engine_names.push_back(engine.name);
-    search.keeps.push_back(engine.keep);
+    problem.keeps.push_back(engine.keep);
   }
+  const Document guide = choose_guide(settings.guide, search);
   problem.seeds = read_seeds(settings.seeds, problem.workshop.unit);
   std::ignore = Planner(problem);  // refuses groups and distances that cannot be used, before a folder is made
   search.folder =
       settings.out.empty() ? Path(fmt::format("druse-{}-{}GPa", written.formula(), settings.pressure)) : settings.out;
   search.identity = identity_of(problem, engines);
+  search.identity["guide"] = guide;
   return search;
 }
 
@@ -93,8 +115,8 @@ void refuse_changed_settings(const Document& stored, const PreparedSearch& searc
   for (const auto& [key, value] : search.identity.items()) {
     const Document before = stored.value(key, Document());
     if (before == value) continue;
-    const std::string change = key == "engine"
-                                   ? "another engine, or a potential file that has since changed"
+    const std::string change = key == "engine" || (key == "guide" && (before.is_object() || value.is_object()))
+                                   ? fmt::format("another {}, or a potential file that has since changed", key)
                                    : fmt::format("{} = {}, not {}", key, excerpt(before.dump()), excerpt(value.dump()));
     fail(
         "{} holds a search with {}. Only the limits and the threads may change on resuming; use --out for a new folder",

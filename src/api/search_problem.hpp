@@ -12,7 +12,7 @@ struct PreparedSearch {
   Problem problem;
   Path folder;
   std::vector<std::string> engine_names;
-  std::vector<int> keeps;
+  std::string guide_name;  ///< of a potential that was given
 
   /// The settings that decide the results, with files named by their content. A resumption must have the same.
   Document identity;

@@ -3,6 +3,7 @@
 #include "base/units.hpp"
 #include "cli/command.hpp"
 #include "report/tables.hpp"
+#include "search/search_settings.hpp"
 
 namespace druse::cli {
 namespace {

@@ -27,8 +27,7 @@ class ListCommand final : public FileCommand {
     const Path folder = std::filesystem::is_directory(path()) ? path() : path().parent_path();
     const bool has_files = selection_.stage == 0 || selection_.stage == store->last_stage();
     for (int i = 0; i < std::ssize(ranking); ++i) {
-      Document& entry = output.json["structures"].emplace_back(druse::describe(ranking[i].record));
-      entry["times_found"] = ranking[i].times_found;
+      Document& entry = output.json["structures"].emplace_back(druse::describe(ranking[i]));
       entry["file"] = has_files && i < ranked_files ? Document(ranked_file(folder, i + 1).string()) : Document();
     }
     output.text = ranking.empty() ? "No structure has been ranked yet.\n" : ranking_table(ranking);

@@ -21,7 +21,7 @@ class SearchCommand final : public Command {
     return {"search",
             "Find the stable structures of a formula. The same command again resumes.",
             {{"FORMULA", "A formula, or a TOML file of settings."}},
-            "search Ni24Al8 --engine NiAlH_jea.eam.alloy --pressure 10"};
+            "search Mg4 --max-atoms 4 --pressure 100"};
   }
 
   void declare(Settings& settings) override { search_.declare(settings); }
@@ -50,7 +50,9 @@ class SearchCommand final : public Command {
     const std::string file = ranked_file(result.folder, 1).string();
 
     Output output;
-    output.json = {{"best", druse::describe(best)},
+    output.json = {{"best", druse::describe(result.ranking[0])},
+                   {"engine", result.engine},
+                   {"was_cut_short", result.was_cut_short},
                    {"relaxations", result.relaxations},
                    {"evaluations", result.evaluations},
                    {"failures", result.failures},
@@ -61,14 +63,28 @@ class SearchCommand final : public Command {
                    {"folder", result.folder.string()}};
     if (result.dear_evaluations > 0) output.json["dft_evaluations"] = result.dear_evaluations;
     output.json["best"]["file"] = file;
-    output.json["best"]["times_found"] = result.ranking[0].times_found;
-    output.text = fmt::format(
-        "Stopped because {}.\nWith the final checks, that made {} relaxations in {:.1f} s.\n\n{}\nBest: {}, {}, {:.6f} "
-        "eV/atom, in {}\n",
-        result.stopped_because, result.relaxations, result.seconds, ranking_table(result.ranking),
-        best.structure.composition().formula(), group_label(best.space_group), best.enthalpy, file);
-    if (result.ranking.size() > 1 && result.ranking[1].record.enthalpy < best.enthalpy + tied_enthalpy) {
-      output.text += "Others tie with it: this engine cannot tell them apart, so the simplest is listed first.\n";
+    output.json["ties"] = Document::array();
+    for (const RankedStructure& ranked : result.ranking) {
+      if (ranked.tied_within) output.json["ties"].push_back(druse::describe(ranked));
+    }
+    output.text = fmt::format("Stopped because {}.\n", result.stopped_because);
+    if (const auto& guidance = result.guidance) {
+      output.json["guide"] = {{"samples", guidance->samples},
+                              {"error_ev_per_atom", guidance->error ? Document(*guidance->error) : Document()}};
+      output.text += fmt::format("With {} relaxations of the finalists, that made {} evaluations in {:.1f} s.\n",
+                                 result.relaxations, result.evaluations, result.seconds);
+    } else {
+      output.text += fmt::format("With the final checks, that made {} relaxations in {:.1f} s.\n", result.relaxations,
+                                 result.seconds);
+    }
+    output.text += fmt::format("\nRelaxed with {}:\n{}\nBest: {}, {}, {:.6f} eV/atom, in {}\n", result.engine,
+                               ranking_table(result.ranking), best.structure.composition().formula(),
+                               group_label(best.space_group), best.enthalpy, file);
+    if (result.was_cut_short)
+      output.text += "The time ran out among the finalists; the same command without --time goes on.\n";
+    if (result.ranked_before > result.ranking.size()) {
+      output.text += fmt::format("The stage before ranked more: druse list {} --stage {}\n", result.folder.string(),
+                                 best.stage - 1);
     }
     if (result.best_has_largest_size)
       output.text += "It has the largest cell searched, so a larger --max-atoms may find a lower one.\n";

@@ -11,11 +11,13 @@
 #include "engines/classical/potential_files.hpp"
 #include "engines/dft/dft_engine.hpp"
 #include "engines/dft/dft_settings.hpp"
+#include "engines/learned/nep_engine.hpp"
+#include "engines/learned/nep_file.hpp"
 
 namespace druse {
 namespace {
 
-const std::vector<std::string> kinds = {"dft", "pair", "eam", "tersoff", "sw"};
+const std::vector<std::string> kinds = {"dft", "nep", "pair", "eam", "tersoff", "sw"};
 
 struct CommonSettings {
   std::string kind;
@@ -23,8 +25,8 @@ struct CommonSettings {
 
   void declare(Settings& settings) {
     settings.add("kind", &kind,
-                 "`dft`, `pair`, `eam`, `tersoff` or `sw`. It may be left out where the file's name tells.");
-    settings.add("keep", &keep, "For a later stage of a search: how many of the best structures it is given.")
+                 "`dft`, `nep`, `pair`, `eam`, `tersoff` or `sw`. It may be left out where the file's name tells.");
+    settings.add("keep", &keep, "The most structures that a guide or the stage before gives it to relax.")
         .range(1, 2000);
   }
 };
@@ -33,8 +35,9 @@ struct FileSettings {
   Table file, labels;
 
   void declare(Settings& settings) {
-    settings.add("file", &file,
-                 "A LAMMPS potential file. For `eam`, it may be a list with one funcfl file for each element.");
+    settings.add(
+        "file", &file,
+        "A NEP model or a LAMMPS potential file. For `eam`, it may be a list with one funcfl file for each element.");
     settings.add("labels", &labels,
                  "What the file calls an element, where that is not its symbol: `{ Si = \"Si(D)\" }`.");
   }
@@ -78,10 +81,11 @@ std::string kind_in_name(const Table& written) {
   for (const auto* ending : {".eam", ".alloy", ".fs", ".setfl", ".funcfl"}) {
     if (name.ends_with(ending)) return "eam";
   }
+  if (name.ends_with(".nep") || name.ends_with(".txt")) return "nep";
   if (name.ends_with(".tersoff") || name.ends_with(".sw")) return name.substr(name.rfind('.') + 1);
   written.fail(
       "'{}' is not a known kind of engine; give dft, a .toml file with an [engine] table, or a potential file "
-      "that ends in .eam, .eam.alloy, .eam.fs, .tersoff or .sw",
+      "that ends in .txt or .nep (NEP), .eam, .eam.alloy, .eam.fs, .tersoff or .sw",
       excerpt(written.text()));
 }
 
@@ -101,6 +105,7 @@ void load_from_files(const std::string& kind, const FileSettings& settings, cons
   if (files.empty() || (files.size() > 1 && kind != "eam")) settings.file.fail("expected one file");
   loaded.identity["labels"] = settings.labels.value();
   loaded.name = fmt::format("{} ({})", kind, fmt::join(names, ", "));
+  if (kind == "nep") loaded.prototype = std::make_shared<NepEngine>(read_nep(files[0], wanted));
   if (kind == "eam") loaded.prototype = std::make_shared<EamEngine>(read_eam(files, wanted));
   if (kind == "tersoff") loaded.prototype = std::make_shared<TersoffEngine>(read_tersoff(files[0], wanted));
   if (kind == "sw") loaded.prototype = std::make_shared<StillingerWeberEngine>(read_stillinger_weber(files[0], wanted));
@@ -176,7 +181,7 @@ void add_stages(const Table& written, std::vector<Table>& stages) {
   Settings settings;
   common.declare(settings);
   settings.assign(item, item.keys());
-  constexpr std::array shares_kept = {1.0, 0.6, 0.3};
+  constexpr std::array shares_kept = {1.0, 1.0, 0.6};
   for (std::size_t level = 0; level < accuracy_names.size(); ++level) {
     Document stage = item.value();
     stage.update({{"accuracy", accuracy_names[level]}, {"keep", std::ceil(shares_kept[level] * common.keep - 1e-9)}});
@@ -185,13 +190,8 @@ void add_stages(const Table& written, std::vector<Table>& stages) {
 }
 
 std::vector<Table> stages_in(const Table& setting) {
-  if (setting.value().empty()) {
-    fail(
-        "no engine is named; add --engine with dft, a potential file such as Si.tersoff, or a TOML file with an "
-        "[engine] table");
-  }
   std::vector<Table> stages;
-  for (const Table& item : setting.items()) {
+  for (const Table& item : (setting.value().is_null() ? setting.holding("dft") : setting).items()) {
     if (item.value().is_string() && lowercase(item.text()).ends_with(".toml")) {
       for (const Table& inner : Table::read_toml(item.path()).at("engine").items()) add_stages(inner, stages);
     } else {
@@ -222,7 +222,7 @@ void describe_engine_settings(const std::function<void(std::string_view, const S
   };
   describe_keys("Every engine", CommonSettings());
   describe_keys("Engines of kind `dft`", DftSettings());
-  describe_keys("Engines of kind `eam`, `tersoff` and `sw`", FileSettings());
+  describe_keys("Engines of kind `nep`, `eam`, `tersoff` and `sw`", FileSettings());
   describe_keys("Engines of kind `pair`", PairSettings());
 }
 

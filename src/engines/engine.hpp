@@ -16,6 +16,9 @@ struct Request {
 
   /// The error in the forces, in eV/Å, that the caller can bear. With 0 the engine gives its full accuracy.
   double force_tolerance = 0;
+
+  /// For each atom, whether its moment starts reversed. Empty if none does.
+  std::span<const std::uint8_t> reversed_spins;
 };
 
 struct Evaluation {
@@ -25,6 +28,7 @@ struct Evaluation {
 
   /// Whether the engine made use of the tolerance. Only results of full accuracy may be ranked.
   bool is_rough = false;
+  bool is_magnetic = false;  ///< whether any moments are left
 
   /// Why the model means nothing for this structure, such as a collapsed potential; empty if it holds.
   std::string_view breakdown;
@@ -38,6 +42,7 @@ struct Resolution {
   double force = 1e-3;     ///< eV/Å
   double stress = 2e-3;    ///< GPa
   double enthalpy = 1e-4;  ///< eV/atom: how far two relaxations to one structure may differ
+  double accuracy = 2e-6;  ///< eV/atom: structures closer than this are tied
 };
 
 /// What an engine is wanted for, which its defaults may depend on.
@@ -81,6 +86,14 @@ class Engine {
   /// The structure, with atoms that the engine treats differently, as by their moments, given different elements. No
   /// symmetry may join those.
   [[nodiscard]] virtual Structure as_distinguished(const Structure& structure) const { return structure; }
+
+  /// Those whose atoms start with a moment.
+  [[nodiscard]] virtual std::vector<Element> magnetic_elements() const { return {}; }
+
+  /// Roughly what one core needs for such a cell without symmetry, where that is worth telling the user.
+  [[nodiscard]] virtual double nominal_seconds(const Composition& /*cell*/, double /*volume_per_atom*/) const {
+    return 0;
+  }
 
   /// Throws if the engine cannot treat cells of this composition.
   virtual void check(const Composition& composition) const = 0;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/document.hpp"
 
@@ -22,11 +23,17 @@ struct TaskResult {
   Document output;
 };
 
-/// A long task calls this every so often. It throws if the result is no longer wanted.
-using Checkpoint = std::function<void()>;
+/// What a task may use while it runs.
+struct TaskLink {
+  /// A long task calls this every so often. It throws if the result is no longer wanted.
+  std::function<void()> checkpoint;
+
+  /// Hands over work that is worth keeping even if the task never ends.
+  std::function<void(Document)> send_interim;
+};
 
 /// Does tasks, one at a time. It may keep engines from one to the next.
-using Worker = std::function<Document(const Task&, const Checkpoint&)>;
+using Worker = std::function<Document(const Task&, const TaskLink&)>;
 
 class Executor {
  public:
@@ -37,6 +44,9 @@ class Executor {
   /// Waits for any submitted task to finish. Throws what the worker threw. While tasks take long, it asks `gives_up`
   /// now and then; if that says yes, it cancels them all and returns nothing.
   virtual std::optional<TaskResult> next(const std::function<bool()>& gives_up) = 0;
+
+  /// What tasks have sent since the last call. `gives_up` may call it.
+  virtual std::vector<Document> take_interim() = 0;
 
   /// Drops all tasks that have not been returned yet.
   virtual void cancel() = 0;

@@ -4,6 +4,7 @@
 #include <exception>
 #include <mutex>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "farm/executor.hpp"
@@ -50,6 +51,11 @@ class ThreadExecutor final : public Executor {
     return std::move(finished.result);
   }
 
+  std::vector<Document> take_interim() override {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(interim_, {});
+  }
+
   void cancel() override {
     const std::scoped_lock lock(mutex_);
     drop_all();
@@ -77,10 +83,15 @@ class ThreadExecutor final : public Executor {
     const int cancellations = cancellations_;
     lock.unlock();
     Finished finished{{task.id, {}}, nullptr};
+    const TaskLink link{[&] {
+                          if (cancellations != cancellations_ || gives_up()) throw Abandoned();
+                        },
+                        [&](Document sent) {
+                          const std::scoped_lock sending(mutex_);
+                          interim_.push_back(std::move(sent));
+                        }};
     try {
-      finished.result.output = worker(task, [&] {
-        if (cancellations != cancellations_ || gives_up()) throw Abandoned();
-      });
+      finished.result.output = worker(task, link);
     } catch (const Abandoned&) {
       lock.lock();
       return false;
@@ -98,6 +109,7 @@ class ThreadExecutor final : public Executor {
   std::condition_variable task_finished_;
   std::deque<Task> waiting_;
   std::deque<Finished> finished_;
+  std::vector<Document> interim_;
   std::atomic<int> cancellations_ = 0;
   Worker own_worker_;
   std::vector<std::jthread> helpers_;  // last, so that they stop before the rest goes away

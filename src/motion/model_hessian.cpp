@@ -84,7 +84,7 @@ void ModelHessian::build(const Structure& structure, const Coordinates& coordina
 }
 
 void ModelHessian::solve(Eigen::VectorXd& v) const {
-  if (v.size() > most_coupled_) {
+  if (matrix_.cols() != v.size()) {
     v.array() /= matrix_.col(0).array();
   } else {
     cholesky_.solveInPlace(v);

@@ -16,6 +16,12 @@ class ModelHessian {
 
   void build(const Structure& structure, const Coordinates& coordinates);
 
+  /// Takes a better guess in place of the springs.
+  void adopt(const Eigen::MatrixXd& matrix) { cholesky_.compute(matrix_ = matrix); }
+
+  /// It must be coupled.
+  [[nodiscard]] Eigen::MatrixXd matrix() const { return matrix_.selfadjointView<Eigen::Lower>(); }
+
   /// v = H^-1 v
   void solve(Eigen::VectorXd& v) const;
 

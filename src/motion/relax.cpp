@@ -20,6 +20,7 @@ constexpr double rough_stress = 0.3 * units::gpa;
 constexpr double optimism = 10;           // times the gain in sight, that a candidate is still credited with
 constexpr double negligible_step = 5e-4;  // in mean spacings
 constexpr double negligible_dear_step = 2e-3;
+constexpr double negligible_gain = 0.01;  // of the engine's resolution
 constexpr int most_breakdowns = 6;
 constexpr double shortest_lattice_vector = 0.7;  // Å
 constexpr double largest_expansion = 50;
@@ -146,13 +147,16 @@ class Relaxation {
       cause_ = "the cell expands without bound";
       return false;
     }
-    model_.build(here_.structure, coordinates_);
+    is_informed_ = model_x_.size() == 0 && options_.curvature.rows() == coordinates_.size();
+    is_informed_ ? model_.adopt(options_.curvature) : model_.build(here_.structure, coordinates_);
     model_x_ = here_.x;
     return true;
   }
 
   /// In a soft solid, small forces may still be far from the minimum. Only a step that has been learned can tell.
   [[nodiscard]] bool is_step_negligible() const {
+    if (is_informed_ && -here_.gradient.dot(step_) / 2 < negligible_gain * engine_.resolution().enthalpy * atoms())
+      return true;
     const auto extent = coordinates_.extent_of(step_);
     const double limit = is_cheap_ ? negligible_step : negligible_dear_step;
     return !lbfgs_.is_empty() && extent.atoms < limit * here_.structure.mean_spacing() && extent.cell < limit / 2;
@@ -206,6 +210,7 @@ class Relaxation {
   Coordinates::Extent wanted_;
   int most_evaluations_;
   bool is_rough_phase_;
+  bool is_informed_ = false;  ///< the model Hessian is the one that was given
   Request request_;
   double largest_volume_;
   Point here_, trial_;

@@ -31,6 +31,9 @@ struct RelaxOptions {
   /// Whether the structure is already near its minimum, so that rough evaluations would only lead it astray.
   bool is_nearly_relaxed = false;
 
+  /// From curvature_of(), or empty.
+  Eigen::MatrixXd curvature;
+
   /// Is told of each step of a dear engine.
   std::function<void(const Structure&, std::string_view)> report;
 };

@@ -22,7 +22,7 @@ void Progress::say(std::string_view line) {
 
 void Progress::update(std::string_view activity, const Ledger& ledger, int stage) {
   const Ranking& ranking = ledger.ranking(stage);
-  const std::string prefix = fmt::format("{:7.1f} s {:8} relaxed  {}", clock_.seconds(), ledger.records(),
+  const std::string prefix = fmt::format("{:7.1f} s {:8} relaxed  {}", clock_.seconds(), ledger.relaxations(),
                                          stage > 1 ? fmt::format("stage {}  ", stage) : "");
   if (!ranking.empty()) {
     const Record& best = *ranking.first(1)[0];
@@ -31,7 +31,29 @@ void Progress::update(std::string_view activity, const Ledger& ledger, int stage
     if (description != announced_best_) say(fmt::format("{}best {}", prefix, description));
     announced_best_ = description;
   }
-  show(fmt::format("{}{}, {} ranked, {} failed", prefix, activity, ranking.size(), ledger.failures()));
+  const auto fresh = ledger.fresh_evaluations();
+  if (ledger.relaxations() == 0 && fresh > 0) {
+    show(fmt::format("{:7.1f} s  {}, {} evaluations so far", clock_.seconds(), activity, fresh));
+    return;
+  }
+  show(fmt::format("{}{}, {} ranked, {} failed{}", prefix, activity, ranking.size(), ledger.failures(),
+                   fresh > 0 ? fmt::format(", {} evaluations so far", fresh) : ""));
+}
+
+void Progress::update(const GuideSummary& summary) {
+  const double left = summary.seconds_left;
+  const std::string time = left < 90     ? fmt::format("{:.0f} s", 5 * std::ceil(left / 5))
+                           : left < 7200 ? fmt::format("{:.0f} min", left / 60)
+                                         : fmt::format("{:.0f} h", left / 3600);
+  if (summary.lowest == nullptr) {
+    say(fmt::format("A first estimate of the time: {}.", time));
+    return;
+  }
+  say(fmt::format("{:7.1f} s {:8} sampled  lowest {:.4f} eV/atom  {:<16} {}about {} left", clock_.seconds(),
+                  summary.samples, summary.lowest->enthalpy, group_label(summary.lowest->space_group),
+                  summary.error ? fmt::format("model off by {:.0f} meV/atom on new ones, ", 1e3 * *summary.error) : "",
+                  time));
+  next_log_time_ = std::max(next_log_time_, clock_.seconds() + 15);
 }
 
 void Progress::show(std::string_view status) {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/clock.hpp"
-#include "search/ledger.hpp"
+#include "search/observer.hpp"
 
 namespace druse {
 
@@ -22,6 +22,7 @@ class Progress {
   /// A status that the next one replaces, unless it ends its line.
   void show(std::string_view status);
   void update(std::string_view activity, const Ledger& ledger, int stage);
+  void update(const GuideSummary& summary);
 
  private:
   void clear_live_line();

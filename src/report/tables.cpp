@@ -16,6 +16,8 @@ std::string fate_of(const Record& record) {
   if (record.status == Status::failed) return "failed: " + record.note;
   if (record.falls_to > 0) return fmt::format("saddle point, falls to {}", record.falls_to);
   if (record.duplicate_of > 0) return fmt::format("same as {}", record.duplicate_of);
+  if (record.status == Status::sampled && record.predicted)
+    return fmt::format("sampled; the model was off by {:+.0f} meV/atom", 1e3 * (*record.predicted - record.enthalpy));
   return record.is_ranked ? "ranked" : std::string(name_of(record.status));
 }
 
@@ -36,10 +38,16 @@ std::string ranking_table(std::span<const RankedStructure> ranking) {
       fmt::format(row, "rank", "id", "cell", "space group", "H (eV/atom)", "dH (meV)", "Å³/atom", "found", "origin");
   for (std::size_t i = 0; i < ranking.size(); ++i) {
     const Record& record = ranking[i].record;
-    text += fmt::format(
-        row, i + 1, record.id, record.structure.composition().formula(), group_label(record.space_group),
-        enthalpy_or_dash(record.enthalpy), fmt::format("{:.2f}", 1e3 * (record.enthalpy - ranking[0].record.enthalpy)),
-        fmt::format("{:.3f}", record.structure.volume_per_atom()), ranking[i].times_found, origin_label(record));
+    text += fmt::format(row, i + 1, record.id, record.structure.composition().formula(),
+                        group_label(record.space_group), enthalpy_or_dash(record.enthalpy),
+                        fmt::format("{:.2f}", 1e3 * (record.enthalpy - ranking[0].record.enthalpy)),
+                        fmt::format("{:.3f}", record.structure.volume_per_atom()), ranking[i].times_found,
+                        origin_label(record) + (record.reversed_spins.empty() ? "" : ", antiparallel spins") +
+                            (ranking[i].tied_within ? ", tie" : ""));
+  }
+  if (ranking.size() > 1 && ranking[1].tied_within) {
+    text += fmt::format("A tie is within {:g} meV/atom of the first, which is closer than this engine can tell.\n",
+                        1e3 * ranking[1].tied_within.value_or(0));
   }
   return text;
 }

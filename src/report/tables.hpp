@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "search/search.hpp"
+#include "search/observer.hpp"
 
 // Plain-text tables, for the screen and for the run's folder.
 namespace druse {
@@ -18,6 +18,7 @@ std::string origin_label(const Record& record);
 struct RankedStructure {
   Record record;
   std::int64_t times_found;
+  std::optional<double> tied_within;  ///< the engine's accuracy in eV/atom, if it is closer than that to the best
 };
 
 std::string ranking_table(std::span<const RankedStructure> ranking);

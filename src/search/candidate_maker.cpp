@@ -1,20 +1,29 @@
 #include "search/candidate_maker.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "crystal/lattice.hpp"
 #include "crystal/symmetry_finder.hpp"
+#include "motion/curvature.hpp"
 #include "search/generator.hpp"
+#include "search/job_engine.hpp"
+#include "search/spin_orders.hpp"
 
 namespace druse {
 namespace {
 
 constexpr double shake_amplitude = 0.03;  // in mean spacings
 constexpr double shake_strain = 0.005;
+constexpr double sample_tolerance = 0.15;  // eV/Å; the errors are several times smaller
 
 /// Symmetry that a relaxation only approaches is looked for within this, in Å, and kept if it costs no enthalpy.
 constexpr double hidden_symmetry_tolerance = 0.05;
-constexpr double negligible_enthalpy = 3e-6;  // eV/atom
+
+/// An engine that is no sharper than the second, in eV/atom, leaves soft distortions as large as the first.
+constexpr double loose_symmetry_tolerance = 0.15;
+constexpr double loose_symmetry_rise = 1e-3;
+constexpr double negligible_enthalpy = 0.03;  // of a cheap engine's resolution
 
 Candidate generated(const Order& order, const Composition& composition, Random& random) {
   Packing packing = order.packing;
@@ -64,7 +73,7 @@ Candidate made(const Order& order, const Composition& unit) {
   const Composition composition = unit.with_units(order.units);
   if (order.origin == Operator::random) return generated(order, composition, random);
   if (order.origin == Operator::shake) return shaken(order, random);
-  if (order.origin == Operator::seed || order.origin == Operator::stage)
+  if (static_cast<int>(order.origin) >= shared_operators)
     return keeping(order.symmetry, in_reduced_cell(order.parents.at(0)), random);
   const auto spliced = [&] {
     const Structure first = grown_to(order.parents.at(0), composition.atoms(), random);
@@ -81,13 +90,20 @@ Candidate made(const Order& order, const Composition& unit) {
 /// Replaces a converged structure by its primitive cell, with any symmetry that it has all but reached made exact.
 void idealise(Relaxed& relaxed, const Symmetry& kept, Engine& engine, RelaxOptions options) {
   options.is_nearly_relaxed = true;
+  options.curvature = {};
   options.give_up_above = std::numeric_limits<double>::infinity();
-  const double allowed_rise = engine.is_cheap() ? negligible_enthalpy : engine.resolution().enthalpy;
-  for (const double tolerance : {hidden_symmetry_tolerance, usual_symmetry_tolerance / 10}) {
+  const double resolution = engine.resolution().enthalpy;
+  const double usual_rise = (engine.is_cheap() ? negligible_enthalpy : 1) * resolution;
+  std::size_t refused = 0;  // the operations of the last attempt
+  for (const auto& [tolerance, allowed_rise] : {std::pair(loose_symmetry_tolerance, loose_symmetry_rise),
+                                                {hidden_symmetry_tolerance, usual_rise},
+                                                {usual_symmetry_tolerance / 10, usual_rise}}) {
+    if (allowed_rise > resolution) continue;
     const FoundSymmetry found(relaxed.structure, tolerance);
-    if (found.primitive().size() == relaxed.structure.size() &&
-        found.primitive_operations().size() <= kept.operations().size())
-      return;
+    const std::size_t operations =
+        found.primitive_operations().size() * relaxed.structure.size() / found.primitive().size();
+    if (found.primitive().size() == relaxed.structure.size() && operations <= kept.operations().size()) return;
+    if (std::exchange(refused, operations) == operations && allowed_rise <= loose_symmetry_rise) continue;
     const Candidate ideal = found.ideal_primitive();
     Relaxed again = relax(engine, ideal.structure, ideal.symmetry, options);
     again.evaluations = relaxed.evaluations += again.evaluations;
@@ -98,37 +114,72 @@ void idealise(Relaxed& relaxed, const Symmetry& kept, Engine& engine, RelaxOptio
   }
 }
 
+/// A dear relaxation stops well short of the bottom, and its mesh differs without symmetry. So a saddle point shows
+/// only in that the distortion has grown, and that the enthalpy is lower too.
+bool has_fallen(const Order& shake, const Structure& start, const Relaxed& relaxed) {
+  const Fingerprint parent = Fingerprint::of(shake.parents.at(0));
+  return relaxed.enthalpy_per_atom() < shake.finish_below &&
+         distance(Fingerprint::of(relaxed.structure), parent) > distance(Fingerprint::of(start), parent);
+}
+
 Status status_after(Outcome outcome) {
   if (outcome == Outcome::converged) return Status::relaxed;
   if (outcome == Outcome::rough) return Status::rough;
   return outcome == Outcome::abandoned ? Status::abandoned : Status::failed;
 }
 
+/// A structure that fails is kept too, so that it is not chosen again.
+Record sampled(const Structure& structure, double pressure, Engine& engine) {
+  const Observation seen = Observation::of(
+      structure, engine.evaluate(structure, {.force_tolerance = engine.is_cheap() ? 0 : sample_tolerance}));
+  return {.status = seen.breakdown.empty() ? Status::sampled : Status::failed,
+          .note = seen.breakdown,
+          .enthalpy = seen.enthalpy_per_atom(pressure),
+          .space_group = find_space_group(structure),
+          .evaluations = 1,
+          .structure = structure,
+          .fingerprint = Fingerprint::of(structure)};
+}
+
 }  // namespace
+
+Eigen::MatrixXd curvature_at_start(const Order& order, const Workshop& workshop, const Engine& model) {
+  const Candidate start = made(order, workshop.unit);
+  const auto engine = model.clone();
+  JobEngine without_spins(*engine, workshop.unit);
+  return curvature_of(without_spins, start.structure, start.symmetry, workshop.pressure);
+}
 
 Record carry_out(const Order& order, const Workshop& workshop, Engine& engine) {
   Record record;
   try {
     engine.reset();
+    if (order.is_sample()) return sampled(order.parents.at(0), workshop.pressure, engine);
     const Candidate candidate = made(order, workshop.unit);
     const RelaxOptions options{.pressure = workshop.pressure,
                                .is_cell_fixed = false,
                                .convergence = workshop.convergence,
                                .give_up_above = order.give_up_above,
                                .finish_below = order.finish_below,
-                               .is_nearly_relaxed = order.origin == Operator::shake};
+                               .is_nearly_relaxed = order.origin == Operator::shake,
+                               .curvature = order.curvature};
     Relaxed relaxed = relax(engine, candidate.structure, candidate.symmetry, options);
     record.evaluations = relaxed.evaluations;
-    const Status status = status_after(relaxed.outcome);
+    Status status = status_after(relaxed.outcome);
     if (status == Status::failed) fail("{}", relaxed.cause);
     if (relaxed.evaluation.energy == 0) fail("no two atoms are within the potential's range");
+    if (order.origin == Operator::shake && !engine.is_cheap() && !has_fallen(order, candidate.structure, relaxed))
+      status = Status::abandoned;
     if (status == Status::rough) record.fingerprint = Fingerprint::of(relaxed.structure, &candidate.symmetry);
     if (status == Status::relaxed) {
       idealise(relaxed, candidate.symmetry, engine, options);
       record.fingerprint = Fingerprint::of(relaxed.structure);
     }
-    record.space_group = find_space_group(relaxed.structure);
-    record.structure = in_reduced_cell(relaxed.structure);
+    SpinOrder found = SpinOrder::in(in_reduced_cell(relaxed.structure), workshop.unit);
+    if (!found.reversed.empty() && !relaxed.evaluation.is_magnetic) status = Status::abandoned;
+    record.space_group = find_space_group(found.structure);
+    record.structure = std::move(found.structure);
+    record.reversed_spins = std::move(found.reversed);
     record.evaluations = relaxed.evaluations;
     record.enthalpy = relaxed.enthalpy_per_atom();
     record.status = status;

@@ -7,4 +7,7 @@ namespace druse {
 /// Makes the candidate that an order describes, relaxes it, and describes the result.
 Record carry_out(const Order& order, const Workshop& workshop, Engine& engine);
 
+/// A model's second derivatives where the order's relaxation will start.
+Eigen::MatrixXd curvature_at_start(const Order& order, const Workshop& workshop, const Engine& model);
+
 }  // namespace druse

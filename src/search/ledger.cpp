@@ -24,7 +24,9 @@ void Ledger::recall(Record& record) {
 void Ledger::rank(Record& record, std::vector<Demotion>& demotions) {
   last_id_ = record.id;
   evaluations_.at(record.stage - 1) += record.evaluations;
-  if (!record.job.empty()) jobs_done_.insert(record.job);
+  if (!record.job.empty())
+    jobs_done_[record.job] = record.status == Status::relaxed ? std::optional(record.enthalpy) : std::nullopt;
+  samples_ += !record.job.empty() && record.generation > 0 ? 1 : 0;
   if (record.status == Status::failed) {
     ++failures_;
     if (failures_by_cause_.size() < 100 || failures_by_cause_.contains(record.note)) ++failures_by_cause_[record.note];

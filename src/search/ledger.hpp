@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -25,6 +24,14 @@ class Ledger {
 
   [[nodiscard]] const Ranking& ranking(int stage) const { return rankings_[stage - 1]; }
   [[nodiscard]] bool has_done(const std::string& job) const { return jobs_done_.contains(job); }
+
+  /// Of a job that has been done, if it ended relaxed.
+  [[nodiscard]] std::optional<double> enthalpy_from(const std::string& job) const { return jobs_done_.at(job); }
+  [[nodiscard]] std::int64_t relaxations() const { return last_id_ - samples_; }
+
+  /// The stored evaluations of this run, whether their jobs have ended or not.
+  [[nodiscard]] std::int64_t fresh_evaluations() const { return fresh_evaluations_; }
+  void count_fresh_evaluation() { ++fresh_evaluations_; }
   [[nodiscard]] std::int64_t records() const { return last_id_; }
   [[nodiscard]] std::int64_t evaluations(int stage) const { return evaluations_[stage - 1]; }
   [[nodiscard]] std::int64_t failures() const { return failures_; }
@@ -37,11 +44,13 @@ class Ledger {
   std::vector<Ranking> rankings_;
   std::vector<Record> unsaved_;
   std::vector<Demotion> unsaved_demotions_;
-  std::set<std::string> jobs_done_;
+  std::map<std::string, std::optional<double>> jobs_done_;
   std::map<std::string, std::int64_t> failures_by_cause_;
   RecordId last_id_ = 0;
   std::vector<std::int64_t> evaluations_;
   std::int64_t failures_ = 0;
+  std::int64_t samples_ = 0;
+  std::int64_t fresh_evaluations_ = 0;
 };
 
 }  // namespace druse

@@ -20,12 +20,17 @@ enum class Operator : std::uint8_t {
   subgroup,
   seed,
   shake,
-  stage
+  stage,
+  sample,
+  probe,
+  guide,
+  spins
 };
 
 inline constexpr int shared_operators = 7;
-inline constexpr std::array<std::string_view, 10> operator_names = {
-    "random", "crossover", "lattice", "exchange", "soft_mode", "hop", "subgroup", "seed", "shake", "stage"};
+inline constexpr std::array<std::string_view, 14> operator_names = {
+    "random", "crossover", "lattice", "exchange", "soft_mode", "hop",   "subgroup",
+    "seed",   "shake",     "stage",   "sample",   "probe",     "guide", "spins"};
 
 inline std::string_view name_of(Operator origin) { return operator_names[static_cast<int>(origin)]; }
 Operator operator_named(std::string_view name);

@@ -24,10 +24,20 @@ struct Order {
   int group = 0;     ///< of a random structure
   int doubling = 0;  ///< for a shake: which of the seven doubled cells, from 1; 0 for the cell itself
   Kept symmetry = Kept::none;
-  std::vector<Structure> parents;
+  std::vector<Structure> parents;  ///< with stand-ins for atoms of reversed spin
   Packing packing{};
   double give_up_above = unlimited;
   double finish_below = unlimited;
+
+  /// If it has a name, each evaluation is sent back as it ends, except those that are known from an earlier try.
+  std::string name;
+  std::vector<Observation> known;
+
+  Eigen::MatrixXd curvature;  ///< to start the relaxation with, or empty
+  int threads = 1;
+
+  /// Whether the parent is only to be evaluated.
+  [[nodiscard]] bool is_sample() const { return origin == Operator::sample || origin == Operator::probe; }
 
   [[nodiscard]] Task as_task(std::int64_t id) const;
 };
@@ -50,6 +60,8 @@ struct Workshop {
   /// Whatever goes wrong with a candidate costs that candidate alone: it comes back as failed.
   [[nodiscard]] Worker make_worker(int workers) const;
 };
+
+Observation observation_in(const Document& sent);
 
 /// Fills in the part of a record that a worker's output holds.
 void complete(Record& record, const Document& output);

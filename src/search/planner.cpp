@@ -8,7 +8,6 @@ namespace {
 
 constexpr std::size_t always_ranked = 20;
 constexpr double rough_error = 5e-3;  // eV/atom
-constexpr double dear_distance_per_enthalpy = 0.1;
 
 /// The cell that the user wrote is the likeliest to hold the answer, then those that divide it, and even ones.
 std::map<int, double> likelihoods_of(const Problem& problem) {
@@ -24,18 +23,6 @@ std::map<int, double> likelihoods_of(const Problem& problem) {
 int units_of(const Structure& structure) { return structure.composition().formula_units(); }
 
 }  // namespace
-
-std::vector<Likeness> Problem::likenesses() const {
-  std::vector<Likeness> all;
-  for (const auto& engine : workshop.stages) {
-    // A dear engine's minima are less sharp, and move with its mesh and basis.
-    const double enthalpy = engine->resolution().enthalpy;
-    all.push_back(
-        {std::max(settings.duplicate_distance, engine->is_cheap() ? 0 : dear_distance_per_enthalpy * enthalpy),
-         enthalpy});
-  }
-  return all;
-}
 
 Planner::Planner(const Problem& problem)
     : problem_(problem),

@@ -5,22 +5,10 @@
 #include <optional>
 
 #include "search/group_schedule.hpp"
-#include "search/order.hpp"
 #include "search/population.hpp"
+#include "search/problem.hpp"
 
 namespace druse {
-
-/// What a search is to solve, with everything read and checked.
-struct Problem {
-  SearchSettings settings;
-  Composition written;     ///< the formula as given
-  std::vector<int> sizes;  ///< formula units
-  std::vector<Structure> seeds;
-  Workshop workshop;
-
-  /// For each stage.
-  [[nodiscard]] std::vector<Likeness> likenesses() const;
-};
 
 /// The genetic algorithm: says what to try next, from the results that it has been shown. It depends on nothing but
 /// the sequence of its calls, so showing it the stored results again brings it back to where it was.

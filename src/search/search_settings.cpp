@@ -25,9 +25,13 @@ void SearchSettings::declare(Settings& settings) {
   settings.add("formula", &formula,
                "The composition. As written, it also sets the largest cell if it has 8 atoms or more.");
   declare_pressure(settings, pressure);
+  settings.add("engine", &engine,
+               "`dft`, a potential file, a TOML file with an `[engine]` table, or that table itself. Several make "
+               "stages. By default, `dft`.");
   settings.add(
-      "engine", &engine,
-      "`dft`, a potential file, a TOML file with an `[engine]` table, or that table itself. Several make stages.");
+      "guide", &guide,
+      "`learn`: search on a model that is learned from the first engine. A potential: learn only the difference from "
+      "it. `none`: relax every candidate with the engine. By default, `learn` for DFT and else `none`.");
   settings.add("out", &out, "The run's folder. By default it is named after the formula and the pressure.")
       .free_on_resume();
   declare_seed(settings, seed);
@@ -37,13 +41,14 @@ void SearchSettings::declare(Settings& settings) {
       .range(0.001, 1e9)
       .measures(Quantity::time)
       .free_on_resume();
-  settings.add("max_relaxations", &max_relaxations, "Stop after this many candidates in all.")
+  settings.add("max_relaxations", &max_relaxations, "Stop after this many candidates in all; with a guide, samples.")
       .range(1, 1e15)
       .free_on_resume();
   settings.add("stop_at", &stop_at, "Stop on reaching this enthalpy, in eV/atom.").free_on_resume();
   settings
       .add("repeats", &repeats,
-           "With neither `time` nor `max_relaxations`: how often the best must be found before the search may stop.")
+           "With neither `time` nor `max_relaxations`: how often the best must be found before the search may stop. "
+           "With a guide, the samples for each atom of the largest cell.")
       .range(1, 1e6)
       .free_on_resume();
 
@@ -66,6 +71,8 @@ void SearchSettings::declare(Settings& settings) {
       .range(2, 2000);
   settings.add("window", &window, "Candidate n is bred from results up to n - window, so this many can run at once.")
       .range(1, 1e5);
+  settings.add("batch", &batch, "With a guide: the least number of samples in a round, which can be evaluated at once.")
+      .range(1, 200);
   settings.add("breed", &breed, "Breed from the best. Without it the search is purely random.");
   constexpr std::array<std::string_view, shared_operators> descriptions = {
       "fresh random structures",  "cut-and-splice crossover",      "lattice mutation",
@@ -86,7 +93,9 @@ void SearchSettings::declare(Settings& settings) {
       .add("duplicate_distance", &duplicate_distance,
            "Structures whose fingerprints are closer than this are the same.")
       .range(0, 0.5);
-  settings.add("finalists", &finalists, "How many of the best are shaken and relaxed without symmetry at the end.")
+  settings
+      .add("finalists", &finalists,
+           "How many of the best are shaken and relaxed without symmetry at the end. With a guide, only the best is.")
       .range(1, 1000);
   convergence.declare(settings);
 }

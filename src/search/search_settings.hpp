@@ -23,6 +23,7 @@ struct SearchSettings {
   std::string formula;
   double pressure = 0;  ///< GPa
   Table engine;
+  Table guide;
   Path out;
   std::int64_t seed = 1;
   int threads = 0;
@@ -41,6 +42,7 @@ struct SearchSettings {
 
   int population = 30;
   int window = 32;
+  int batch = 0;
   bool breed = true;
   std::array<double, shared_operators> shares = {0.6, 0.15, 0.04, 0.08, 0.08, 0.05, 0.1};
   bool adapt = true;

@@ -22,7 +22,7 @@ std::optional<std::string> reason_to_stop(const Problem& problem, const Planner&
 
   // Small cells are found again and again long before large ones have had their chance, so repeats alone do not do.
   const int candidates_for_each_atom = is_cheap ? 600 : 12;
-  const std::int64_t largest = static_cast<std::int64_t>(problem.sizes.back()) * problem.workshop.unit.atoms();
+  const std::int64_t largest = problem.most_atoms();
   const auto covered_at = is_cheap ? planner.covered_at() : 0;
   const bool covers_groups = settings.shares[0] > 0 || !settings.breed;
   if (covers_groups && !covered_at) return std::nullopt;

@@ -12,7 +12,7 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "stores hold little-endian numbers");
 
-constexpr std::array<std::string_view, 4> status_names = {"relaxed", "rough", "abandoned", "failed"};
+constexpr std::array<std::string_view, 5> status_names = {"relaxed", "rough", "abandoned", "sampled", "failed"};
 constexpr std::size_t lattice_bytes = 9 * sizeof(double);
 constexpr std::size_t atom_bytes = 1 + 3 * sizeof(double);
 
@@ -63,6 +63,22 @@ Fingerprint unpacked_fingerprint(std::span<const std::uint8_t> bytes) {
   std::copy_n(bytes.data(), fingerprint.values.size() * sizeof(float),
               reinterpret_cast<std::uint8_t*>(fingerprint.values.data()));
   return fingerprint;
+}
+
+std::vector<std::uint8_t> packed_derivatives(const Observation& observation) {
+  std::vector<std::uint8_t> bytes(sizeof(Vec3) * observation.forces.size() + sizeof(Mat3));
+  for (std::size_t atom = 0; atom < observation.forces.size(); ++atom)
+    std::memcpy(&bytes[atom * sizeof(Vec3)], observation.forces[atom].data(), sizeof(Vec3));
+  std::memcpy(&bytes[bytes.size() - sizeof(Mat3)], observation.stress.data(), sizeof(Mat3));
+  return bytes;
+}
+
+void unpack_derivatives(std::span<const std::uint8_t> bytes, Observation& observation) {
+  observation.forces.resize(observation.structure.size());
+  if (bytes.size() != sizeof(Vec3) * observation.forces.size() + sizeof(Mat3)) fail("a stored evaluation is damaged");
+  for (std::size_t atom = 0; atom < observation.forces.size(); ++atom)
+    std::memcpy(observation.forces[atom].data(), &bytes[atom * sizeof(Vec3)], sizeof(Vec3));
+  std::memcpy(observation.stress.data(), bytes.last(sizeof(Mat3)).data(), sizeof(Mat3));
 }
 
 }  // namespace druse

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/document.hpp"
 #include "crystal/fingerprint.hpp"
+#include "engines/observation.hpp"
 
 namespace druse {
 
@@ -17,6 +19,7 @@ enum class Status : std::uint8_t {
   relaxed,    ///< converged at full accuracy; only these are ranked
   rough,      ///< at rest, but too high to be worth finishing; it may still be a parent
   abandoned,  ///< given up on the way down
+  sampled,    ///< evaluated once, for a model to learn from
   failed,     ///< it has no structure; the note says why
 };
 
@@ -40,7 +43,11 @@ struct Record {
   int space_group = 0;
   int evaluations = 0;
   Structure structure;
+  std::vector<std::uint8_t> reversed_spins;  ///< for each atom; empty if all moments start parallel
   Fingerprint fingerprint;
+
+  /// A guide's enthalpy for it beforehand, and the standard deviation of that.
+  std::optional<double> predicted, uncertainty;
 
   bool is_ranked = false;  ///< relaxed, and neither a duplicate nor a saddle point
   RecordId duplicate_of = 0;
@@ -53,5 +60,9 @@ Structure unpacked_structure(std::span<const std::uint8_t> bytes);
 
 std::vector<std::uint8_t> packed(const Fingerprint& fingerprint);
 Fingerprint unpacked_fingerprint(std::span<const std::uint8_t> bytes);
+
+/// The forces, and then the stress.
+std::vector<std::uint8_t> packed_derivatives(const Observation& observation);
+void unpack_derivatives(std::span<const std::uint8_t> bytes, Observation& observation);
 
 }  // namespace druse

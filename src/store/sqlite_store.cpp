@@ -10,7 +10,7 @@ namespace druse {
 namespace {
 
 constexpr std::int64_t application_id = 0x44727573;  // "Drus"
-constexpr std::int64_t format_version = 1;
+constexpr std::int64_t format_version = 2;
 
 constexpr const char* schema = R"(
 CREATE TABLE search (settings TEXT NOT NULL);
@@ -32,7 +32,20 @@ CREATE TABLE structures (
   duplicate_of INTEGER NOT NULL,
   falls_to INTEGER NOT NULL,
   structure BLOB,
-  fingerprint BLOB);
+  fingerprint BLOB,
+  reversed_spins BLOB,
+  predicted_ev_per_atom REAL,
+  uncertainty_ev_per_atom REAL);
+CREATE TABLE evaluations (
+  job TEXT NOT NULL,
+  stage INTEGER NOT NULL,
+  structure BLOB NOT NULL,
+  energy_ev REAL,
+  derivatives BLOB NOT NULL,
+  is_rough INTEGER NOT NULL,
+  is_magnetic INTEGER NOT NULL,
+  breakdown TEXT NOT NULL);
+CREATE INDEX jobs ON evaluations (job);
 CREATE INDEX ranking ON structures (stage, enthalpy_ev_per_atom) WHERE is_ranked;
 CREATE INDEX generations ON structures (generation);
 CREATE INDEX duplicates ON structures (duplicate_of) WHERE duplicate_of > 0;
@@ -50,7 +63,7 @@ class SqliteStore final : public Store {
     if (one_integer("PRAGMA application_id") != application_id)
       fail("{} is not the store of a search, or not yet", file.string());
     if (const auto version = one_integer("PRAGMA user_version"); version != format_version) {
-      fail("{} has format {}, and this Druse reads format {}; use a newer Druse", file.string(), version,
+      fail("{} has format {}, and this Druse reads format {}; use the Druse that made it", file.string(), version,
            format_version);
     }
     if (!may_create) database_.execute("PRAGMA query_only = ON");
@@ -69,13 +82,14 @@ class SqliteStore final : public Store {
 
   void append(std::span<const Record> records, std::span<const Demotion> demotions) override {
     const sqlite::Transaction transaction(database_);
-    sqlite::Statement insert(database_,
-                             "INSERT INTO structures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    sqlite::Statement insert(
+        database_, "INSERT INTO structures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
     for (const Record& r : records) {
       insert
           .with(r.id, r.stage, r.job, r.generation, r.origin, Document(r.parents).dump(), r.units, r.start_group,
                 name_of(r.status), r.note, r.status == Status::failed ? std::nan("") : r.enthalpy, r.space_group,
-                r.evaluations, int{r.is_ranked}, r.duplicate_of, r.falls_to, packed(r.structure), packed(r.fingerprint))
+                r.evaluations, int{r.is_ranked}, r.duplicate_of, r.falls_to, packed(r.structure), packed(r.fingerprint),
+                r.reversed_spins, r.predicted.value_or(std::nan("")), r.uncertainty.value_or(std::nan("")))
           .step();
     }
     sqlite::Statement demote(database_,
@@ -83,6 +97,27 @@ class SqliteStore final : public Store {
     for (const Demotion& demotion : demotions)
       demote.with(demotion.duplicate_of, demotion.falls_to, demotion.id).step();
     transaction.commit();
+  }
+
+  void add_evaluation(const std::string& job, int stage, const Observation& seen) override {
+    sqlite::Statement(database_, "INSERT INTO evaluations VALUES (?, ?, ?, ?, ?, ?, ?, ?)")
+        .with(job, stage, packed(seen.structure), seen.energy, packed_derivatives(seen), int{seen.is_rough},
+              int{seen.is_magnetic}, seen.breakdown)
+        .step();
+  }
+
+  [[nodiscard]] std::vector<Observation> evaluations_of(const std::string& job) const override {
+    sqlite::Statement row(database_, "SELECT * FROM evaluations WHERE job = ? ORDER BY rowid");
+    std::vector<Observation> found;
+    for (row.with(job); row.step();) {
+      found.push_back({.structure = unpacked_structure(row.bytes(2)),
+                       .energy = row.is_null(3) ? std::nan("") : row.real(3),
+                       .is_rough = row.integer(5) != 0,
+                       .is_magnetic = row.integer(6) != 0,
+                       .breakdown = row.text(7)});
+      unpack_derivatives(row.bytes(4), found.back());
+    }
+    return found;
   }
 
   [[nodiscard]] RecordId last_id() const override { return one_integer("SELECT max(id) FROM structures"); }
@@ -108,9 +143,9 @@ class SqliteStore final : public Store {
   }
 
   [[nodiscard]] std::optional<double> lowest_enthalpy_until(RecordId id) const override {
-    sqlite::Statement query(
-        database_,
-        "SELECT min(enthalpy_ev_per_atom) FROM structures WHERE id <= ? AND stage = 1 AND status = 'relaxed'");
+    sqlite::Statement query(database_,
+                            "SELECT min(enthalpy_ev_per_atom) FROM structures WHERE id <= ? AND stage = 1 AND status "
+                            "IN ('relaxed', 'sampled')");
     query.with(id).step();
     return query.is_null(0) ? std::nullopt : std::optional(query.real(0));
   }
@@ -140,6 +175,10 @@ class SqliteStore final : public Store {
 
   static Record record_in(const sqlite::Statement& row) {
     const auto small = [&](int column) { return static_cast<int>(row.integer(column)); };
+    const auto optional = [&](int column) {
+      return row.is_null(column) ? std::nullopt : std::optional(row.real(column));
+    };
+    const auto spins = row.bytes(18);
     return {.id = row.integer(0),
             .stage = small(1),
             .job = row.text(2),
@@ -154,7 +193,10 @@ class SqliteStore final : public Store {
             .space_group = small(11),
             .evaluations = small(12),
             .structure = unpacked_structure(row.bytes(16)),
+            .reversed_spins = {spins.begin(), spins.end()},
             .fingerprint = unpacked_fingerprint(row.bytes(17)),
+            .predicted = optional(19),
+            .uncertainty = optional(20),
             .is_ranked = small(13) != 0,
             .duplicate_of = row.integer(14),
             .falls_to = row.integer(15)};

@@ -29,6 +29,10 @@ class Store {
   /// Stores all of it or nothing. Records come in the order of their ids.
   virtual void append(std::span<const Record> records, std::span<const Demotion> demotions) = 0;
 
+  /// Each evaluation of a dear engine, and each sample, under the name of its job.
+  virtual void add_evaluation(const std::string& job, int stage, const Observation& observation) = 0;
+  [[nodiscard]] virtual std::vector<Observation> evaluations_of(const std::string& job) const = 0;
+
   [[nodiscard]] virtual RecordId last_id() const = 0;
   [[nodiscard]] virtual std::optional<Record> find(RecordId id) const = 0;
 

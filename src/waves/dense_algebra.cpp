@@ -8,10 +8,6 @@
 #define lapack_complex_double std::complex<double>  // NOLINT(readability-identifier-naming)
 #include <lapacke.h>
 
-#include "base/error.hpp"
-
-extern "C" [[gnu::weak]] int blas_thread_shutdown_();  // NOLINT(readability-identifier-naming): OpenBLAS's name
-
 namespace druse {
 namespace {
 
@@ -121,7 +117,7 @@ class Eigenproblem {
 
   static constexpr auto potrf = routine_for<S>(LAPACKE_spotrf, LAPACKE_dpotrf, LAPACKE_cpotrf, LAPACKE_zpotrf);
   static constexpr auto trtri = routine_for<S>(LAPACKE_strtri, LAPACKE_dtrtri, LAPACKE_ctrtri, LAPACKE_ztrtri);
-  static constexpr auto heevd = 
+  static constexpr auto heevd =
       routine_for<S>(LAPACKE_ssyevd_work, LAPACKE_dsyevd_work, LAPACKE_cheevd_work, LAPACKE_zheevd_work);
   static constexpr auto trmm = routine_for<S>(cblas_strmm, cblas_dtrmm, cblas_ctrmm, cblas_ztrmm);
 
@@ -138,21 +134,6 @@ Eigenpairs solve_eigenproblem(const BandMatrix& hamiltonian, const BandMatrix& o
 }
 
 }  // namespace
-
-void prepare_blas() {
-  [[maybe_unused]] static const bool is_prepared = [] {
-    if (openblas_get_parallel() == OPENBLAS_SEQUENTIAL) {
-      fail(
-          "this OpenBLAS is the serial build, which gives wrong results under threads; install "
-          "libopenblas-pthread-dev");
-    }
-    openblas_set_num_threads(1);
-    // Its own threads spin for a tenth of a second after the program starts, on the cores that ours need.
-    if (blas_thread_shutdown_ != nullptr) blas_thread_shutdown_();
-    LAPACKE_set_nancheck(0);
-    return true;
-  }();
-}
 
 Eigenpairs lowest_eigenpairs(const BandMatrix& hamiltonian, const BandMatrix& overlap, int count, double least_overlap,
                              bool is_real, Precision precision) {

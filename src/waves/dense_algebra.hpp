@@ -1,12 +1,10 @@
 #pragma once
 
+#include "base/matrices.hpp"
 #include "waves/band_engine.hpp"
 
 // The small, dense problems over bands, by LAPACK.
 namespace druse {
-
-/// Makes OpenBLAS work in the thread that calls it. Refuses a build that is not safe under threads.
-void prepare_blas();
 
 struct Eigenpairs {
   Eigen::VectorXd values;  ///< rising

@@ -27,6 +27,19 @@ struct ForceSums {
     for (int axis = 0; axis < 3; ++axis) strain_derivative[axis] -= term;
   }
 
+  /// Takes in another's, which are for the same atoms.
+  void add(ForceSums& other) {
+    energy += other.energy;
+    for (int i = 0; i < 6; ++i) strain_derivative[i] += other.strain_derivative[i];
+    is_inside_core = is_inside_core || other.is_inside_core;
+    for (std::size_t atom = 0; atom < std::get<1>(forces_by_precision).size(); ++atom) {
+      Quad<double>& own = forces<double>()[atom];
+      const Quad<double>& precise = other.forces<double>()[atom];
+      const Quad<float>& single = other.forces<float>()[atom];
+      own = {own.x + precise.x + single.x, own.y + precise.y + single.y, own.z + precise.z + single.z, 0};
+    }
+  }
+
   void clear(int atoms) {
     energy = 0;
     strain_derivative = {};

@@ -18,7 +18,8 @@ double starting_moment(const Method& method, Element element, int atom) {
 
 }  // namespace
 
-Cell::Cell(const Structure& given, const Mat3& change, const Method& method) {
+Cell::Cell(const Structure& given, const Mat3& change, const Method& method,
+           std::span<const std::uint8_t> reversed_spins) {
   if (!method.moments_by_atom.empty() && std::ssize(method.moments_by_atom) != given.size())
     fail("moments lists {} atoms, but the structure has {}", method.moments_by_atom.size(), given.size());
   structure.lattice = given.lattice * change / units::bohr;
@@ -32,6 +33,7 @@ Cell::Cell(const Structure& given, const Mat3& change, const Method& method) {
       structure.add(species.element, kind.positions.back());
       given_index.push_back(atom);
       moments.push_back(starting_moment(method, species.element, atom));
+      if (!reversed_spins.empty() && reversed_spins[atom] != 0) moments.back() *= -1;
       if (std::abs(moments.back()) > species.valence) {
         fail("a moment of {} is more than the {} valence electrons of {} can give", moments.back(), species.valence,
              species.element.symbol());

@@ -21,7 +21,8 @@ struct Cell {
   double electrons = 0;
 
   /// The axes become given.lattice * change.
-  Cell(const Structure& given, const Mat3& change, const Method& method);
+  Cell(const Structure& given, const Mat3& change, const Method& method,
+       std::span<const std::uint8_t> reversed_spins = {});
 
   [[nodiscard]] int atoms() const { return structure.size(); }
   [[nodiscard]] const Mat3& lattice() const { return structure.lattice; }

@@ -16,6 +16,7 @@ namespace {
 constexpr int most_dft_atoms = 10'000;
 constexpr double most_grid_points = 1e9;
 constexpr double least_distance = 0.2;  // Å
+constexpr double least_moment = 0.01;   // Bohr magnetons an atom, in any Fourier component
 constexpr double farthest_reuse = 1;    // Å, that an atom may have moved
 
 // Errors of the density: for each electron, for each electron and Å^2, and for each atom.
@@ -25,9 +26,15 @@ constexpr double trial_tolerance = 1e-4;
 
 /// A gap is trusted if bands as steep as graphene's could not close it between the points of the mesh.
 constexpr double band_velocity = 0.42;
+constexpr double cheap_work = 2.5e5;  // about half a second
 constexpr double force_unit = units::hartree / units::bohr;
 
 double grid_cost(const Mat3& lattice) { return lattice.colwise().norm().prod(); }
+
+/// Of one k-point: the plane waves times the bands.
+double work_at_point(const Method& method, double volume, double electrons) {
+  return volume * std::pow(2 * method.cutoff, 1.5) / (6 * square(std::numbers::pi)) * (4 + 0.6 * electrons);
+}
 
 /// How far the atoms have moved against their neighbours, in Å, at most.
 double distance_between(const Structure& before, const Structure& now) {
@@ -75,6 +82,26 @@ void DftEngine::check(const Composition& composition) const {
     fail("{} atoms are over the limit of {} for DFT", composition.atoms(), most_dft_atoms);
 }
 
+std::vector<Element> DftEngine::magnetic_elements() const {
+  std::vector<Element> elements;
+  for (const Species& species : method_->species) {
+    if (method_->spins == 2 && method_->moments_by_element.at(species.element) != 0)
+      elements.push_back(species.element);
+  }
+  return elements;
+}
+
+double DftEngine::nominal_seconds(const Composition& cell, double volume_per_atom) const {
+  using std::numbers::pi;
+  const double volume = cell.atoms() * volume_per_atom / std::pow(units::bohr, 3);
+  double electrons = 0;
+  for (const Species& species : method_->species) electrons += species.valence * cell.counts.at(species.element);
+  const double spacing = std::sqrt(method_->k_spacing * method_->gapped_k_spacing);
+  const double mesh = method_->k_mesh ? method_->k_mesh->cast<double>().prod()
+                                      : std::pow(2 * pi / spacing / std::cbrt(volume) + 0.5, 3);
+  return 2e-6 * method_->spins * (mesh / 2 + 1) * work_at_point(*method_, volume, electrons) * (1 + electrons / 250);
+}
+
 DftEngine::Solution DftEngine::start_for(const Structure& structure) {
   const Mat3 reducing = reducing_change(structure.lattice);
   const auto serves = [&](const Mat3& change, double slack) {
@@ -90,6 +117,12 @@ KMesh DftEngine::mesh_for(const Cell& cell, std::span<const Operation> operation
   if (const std::optional<IntVec3> given = method_->k_mesh) return {*given, rounded(solution.change)};
   KMesh mesh = KMesh::with_spacing(
       cell.lattice(), solution.needs_dense_mesh ? method_->k_spacing : method_->gapped_k_spacing, operations);
+  if (method_->refines_cheap_meshes) {
+    const double work =
+        static_cast<double>(mesh.reduced_by(operations).size()) * work_at_point(*method_, cell.volume, cell.electrons);
+    mesh = KMesh::with_spacing(cell.lattice(), method_->k_spacing * std::clamp(std::cbrt(work / cheap_work), 0.5, 1.0),
+                               operations);
+  }
   // A relaxation that hovers between two meshes stays with the finer.
   auto& used = solution.meshes;
   if (std::ranges::count(used, mesh.divisions) > 0 && mesh.divisions.prod() <= used.back().prod())
@@ -132,6 +165,8 @@ const Evaluation& DftEngine::evaluate(const Structure& structure, const Request&
     return result_;
   }
   if (!team_) team_ = std::make_unique<Team>(host_.threads);
+  if (!std::ranges::equal(reversed_spins_, request.reversed_spins)) reset();
+  reversed_spins_.assign(request.reversed_spins.begin(), request.reversed_spins.end());
   Solution solution = start_for(structure);
   WorkClock clock;
   // Whether the sparse mesh will do is first seen from a short SCF on it.
@@ -152,7 +187,7 @@ const Evaluation& DftEngine::evaluate(const Structure& structure, const Request&
 std::string DftEngine::solve(const Structure& structure, double tolerance, bool is_finished, Solution& solution,
                              WorkClock& clock) {
   const Method& method = *method_;
-  const Cell cell(structure, solution.change, method);
+  const Cell cell(structure, solution.change, method, reversed_spins_);
   std::vector<Operation> operations = cell.find_operations();
   const KMesh mesh = mesh_for(cell, operations, solution);
   if (!method.uses_symmetry) operations = {Operation{}};
@@ -192,8 +227,11 @@ std::string DftEngine::solve(const Structure& structure, double tolerance, bool 
       host_.report(
           fmt::format("Warning: full and empty bands overlap by {:.2f} eV, so this is a metal, and needs a smearing.\n",
                       -electrons.gap() * units::hartree));
-    if (method.spins == 2)
-      result_.details["magnetization_bohr"] = cell.volume * (scf.density()(0, 0) - scf.density()(0, 1)).real();
+    if (method.spins == 2) {
+      const Eigen::ArrayXcd moment = cell.volume * (scf.density().col(0) - scf.density().col(1));
+      result_.details["magnetization_bohr"] = moment[0].real();
+      result_.is_magnetic = moment.abs().maxCoeff() > least_moment * cell.atoms();
+    }
     const auto listed = [](const IntVec3& v) { return Document{v.x(), v.y(), v.z()}; };
     result_.details["dft"] = {{"xc", name_of(method.functional)},
                               {"pseudo", method.potentials},

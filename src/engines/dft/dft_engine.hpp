@@ -20,6 +20,8 @@ class DftEngine final : public Engine {
   [[nodiscard]] Structure as_distinguished(const Structure& structure) const override {
     return labelled_by_moment(structure, method_->moments_by_atom);
   }
+  [[nodiscard]] std::vector<Element> magnetic_elements() const override;
+  [[nodiscard]] double nominal_seconds(const Composition& cell, double volume_per_atom) const override;
   void check(const Composition& composition) const override;
 
  private:
@@ -47,6 +49,7 @@ class DftEngine final : public Engine {
   Host host_;
   std::unique_ptr<Team> team_;
   std::optional<Solution> last_;
+  std::vector<std::uint8_t> reversed_spins_;
   Evaluation result_;
   std::string failure_;
 };

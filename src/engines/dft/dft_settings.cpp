@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "crystal/atom_sizes.hpp"
 #include "crystal/element_table.hpp"
 #include "engines/dft/core_overlap.hpp"
 #include "pseudo/library.hpp"
@@ -22,9 +23,9 @@ struct AccuracyLevel {
   Resolution resolution;
 };
 
-constexpr std::array<AccuracyLevel, 3> accuracy_levels = {{{0.4, 0.4, 0.3, 1e-6, {0.04, 0.3, 0.04}},
-                                                           {0.22, 0.4, 0.2, 1e-7, {0.02, 0.1, 0.01}},
-                                                           {0.12, 0.25, 0.2, 1e-8, {0.01, 0.05, 0.003}}}};
+constexpr std::array<AccuracyLevel, 3> accuracy_levels = {{{0.4, 0.4, 0.3, 1e-6, {0.04, 0.3, 0.04, 0.04}},
+                                                           {0.22, 0.4, 0.2, 1e-7, {0.02, 0.1, 0.01, 0.01}},
+                                                           {0.12, 0.25, 0.2, 1e-8, {0.01, 0.05, 0.003, 0.005}}}};
 
 template <class Choice, std::size_t Count>
 Choice choice_of(const Table& table, const std::string& key, const std::string& value,
@@ -159,6 +160,10 @@ Method DftSettings::method_for(const Purpose& purpose, const Table& table, Docum
   method.k_mesh = mesh_in(kpoints);
   method.k_spacing = kspacing.value_or(usual.k_spacing) * units::bohr;
   method.gapped_k_spacing = kspacing || method.k_mesh ? method.k_spacing : usual.gapped_k_spacing * units::bohr;
+  // Small, symmetric cells of a metal have the worst errors of the mesh, and the cheapest cure.
+  const bool has_anions =
+      std::ranges::any_of(composition.elements(), [](Element element) { return electronegativity(element) > 3; });
+  method.refines_cheap_meshes = level == Accuracy::coarse && purpose.structure == nullptr && !kspacing && !has_anions;
   method.smearing = {choice_of<Smearing::Kind>(table, "smearing", smearing, Smearing::names),
                      smearing_width.value_or(usual.smearing_width) / units::hartree};
   method.uses_symmetry = symmetry;

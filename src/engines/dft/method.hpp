@@ -33,6 +33,7 @@ struct Method {
   std::optional<IntVec3> k_mesh;
   double k_spacing = 0;
   double gapped_k_spacing = 0;  ///< will do where there is a wide gap
+  bool refines_cheap_meshes = false;
   Smearing smearing{};
   int spins = 1;
   std::map<Element, double> moments_by_element;

@@ -1,0 +1,196 @@
+#include "search/finals.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <ranges>
+#include <utility>
+
+#include "crystal/symmetry_finder.hpp"
+#include "search/candidate_maker.hpp"
+#include "search/spin_orders.hpp"
+
+namespace druse {
+namespace {
+
+/// Each round follows a saddle point one step further down.
+constexpr int most_rounds_of_checks = 50;
+constexpr int most_doubled_atoms = 100;
+
+// In eV/atom.
+constexpr double least_margin = 0.012;  // by which a structure may trail the best, and still be passed on
+constexpr double usual_model_error = 0.01;
+constexpr double most_gain_by_spins = 0.12;
+
+constexpr double margin_in_scatters = 2.5;
+constexpr double cheap_atoms_for_operation = 0.4;
+constexpr std::size_t first_wave = 3;
+constexpr int most_magnetic_finalists = 3;
+
+/// A job on a ranked structure. Its random stream follows from the structure, and not from when it was stored.
+Job job_on(const Record& parent, Order order, std::int64_t seed) {
+  order.seed = Random(seed).stream(std::bit_cast<std::uint64_t>(parent.enthalpy)).stream(order.doubling).bits();
+  order.units = parent.structure.composition().formula_units() * (order.doubling > 0 ? 2 : 1);
+  Job job(std::move(order), {&parent});
+  job.record.job = fmt::format("{} {} {}", job.record.origin, parent.id, job.order.doubling);
+  return job;
+}
+
+}  // namespace
+
+void Finals::run() {
+  for (int stage = 1; stage <= std::ssize(problem_.keeps); ++stage) {
+    if (stage > 1) hand_over(from_stage_before(stage), stage);
+    if (stage == 1 && guide_ != nullptr) hand_over(from_guide(), stage);
+    // Without symmetry a dear relaxation costs many times more, so only the first of a run of dear stages makes them.
+    if (stage > 1 && !engine_of(stage).is_cheap() && !engine_of(stage - 1).is_cheap()) continue;
+    check_for_saddles(stage);
+    try_spin_orders(stage);
+  }
+}
+
+bool Finals::is_late() const {
+  const int dear = problem_.first_dear_stage();
+  return dear > 0 && runner_.has_used(1) && !runner_.ledger().ranking(dear).empty();
+}
+
+bool Finals::run_new(std::vector<Job> jobs, Runner::Batch batch) {
+  std::erase_if(jobs, [&](const Job& job) { return runner_.ledger().has_done(job.record.job); });
+  if (jobs.empty() || runner_.site().is_interrupted) return false;
+  batch.is_late = [&] { return is_late(); };
+  for (Job& job : jobs) {
+    if (guide_ != nullptr && guide_->model() != nullptr && !is_late())
+      job.order.curvature = curvature_at_start(job.order, problem_.workshop, *guide_->model());
+  }
+  const std::size_t count = jobs.size();
+  const bool is_whole = runner_.run(std::move(jobs), batch).size() == count;
+  was_cut_short_ = was_cut_short_ || !is_whole;
+  return is_whole;
+}
+
+std::vector<Finals::Entrant> Finals::from_guide() {
+  std::vector<Entrant> entrants;
+  for (Record& minimum : guide_->finalists(problem_.keeps[0])) {
+    Order order{
+        .origin = Operator::guide, .units = minimum.structure.composition().formula_units(), .symmetry = Kept::all};
+    order.parents = {std::move(minimum.structure)};
+    Job job(std::move(order), {});
+    job.record.job = fmt::format("guide {} {}", guide_->samples().tried(), entrants.size() + 1);
+    job.record.predicted = minimum.predicted;
+    job.record.uncertainty = minimum.uncertainty;
+    entrants.push_back({std::move(job), minimum.enthalpy});
+  }
+  return entrants;
+}
+
+std::vector<Finals::Entrant> Finals::from_stage_before(int stage) const {
+  std::vector<Entrant> entrants;
+  for (const SharedRecord& parent : runner_.ledger().ranking(stage - 1).first(problem_.keeps[stage - 1])) {
+    const Order order{.origin = Operator::stage, .stage = stage, .symmetry = Kept::all};
+    entrants.push_back({job_on(*parent, order, problem_.settings.seed), parent->enthalpy});
+  }
+  return entrants;
+}
+
+void Finals::hand_over(std::vector<Entrant> entrants, int stage) {
+  const Runner::Batch batch{stage == 1 ? "relaxing the model's best" : "relaxing the best of the stage before", stage,
+                            false, guide_ != nullptr};
+  if (stage > 1 && !engine_of(stage - 1).is_cheap()) {
+    // One that is dear for lack of symmetry goes on if it may win, but not just to be listed.
+    for (Entrant& entrant : entrants | std::views::drop(1)) {
+      const Structure& structure = entrant.job.order.parents[0];
+      const auto operations = static_cast<double>(FoundSymmetry(structure, 1e-3).primitive_operations().size());
+      if (structure.size() > cheap_atoms_for_operation * operations) entrant.handicap = least_margin;
+    }
+    std::ranges::stable_sort(entrants, {}, &Entrant::standing);
+  }
+  for (std::size_t given = 0, wanted = 0; (wanted = worth_relaxing(entrants, stage)) > given; given = wanted) {
+    std::vector<Job> jobs;
+    for (std::size_t i = 0; i < wanted; ++i) jobs.push_back(entrants[i].job);
+    run_new(std::move(jobs), batch);
+  }
+}
+
+/// The first few show how far the two stages disagree. Then all go on that could win within that.
+std::size_t Finals::worth_relaxing(std::span<const Entrant> entrants, int stage) const {
+  if (entrants.empty() || (stage > 1 && engine_of(stage - 1).is_cheap())) return entrants.size();
+  const double usual_scatter = stage == 1 ? usual_model_error : engine_of(stage - 1).resolution().enthalpy / 4;
+  const double for_spins = stage == 1 && !engine_of(1).magnetic_elements().empty() ? most_gain_by_spins : 0;
+  const auto margin_for = [&](double scatter) { return least_margin + for_spins + margin_in_scatters * scatter; };
+  const auto count_below = [&](double enthalpy) {
+    return static_cast<std::size_t>(
+        std::ranges::count_if(entrants, [&](const Entrant& entrant) { return entrant.standing() <= enthalpy; }));
+  };
+  std::size_t wanted = std::min(first_wave, count_below(entrants[0].enthalpy + margin_for(2 * usual_scatter)));
+  for (;;) {
+    std::vector<double> shifts;
+    double best = std::numeric_limits<double>::infinity();
+    for (const auto& [job, before, handicap] : entrants.first(wanted)) {
+      if (!runner_.ledger().has_done(job.record.job)) return wanted;
+      const auto after = runner_.ledger().enthalpy_from(job.record.job);
+      if (!after) continue;
+      shifts.push_back(*after - before);
+      best = std::min(best, *after);
+    }
+    std::size_t more = std::min(entrants.size(), wanted + 1);
+    if (!shifts.empty()) {
+      const Eigen::Map<Eigen::ArrayXd> all(shifts.data(), std::ssize(shifts));
+      const double scatter =
+          std::sqrt(((all - all.mean()).square().sum() + square(usual_scatter)) / static_cast<double>(all.size()));
+      more = count_below(best - all.mean() + margin_for(scatter));
+    }
+    if (more <= wanted) return wanted;
+    wanted = more;
+  }
+}
+
+void Finals::check_for_saddles(int stage) {
+  const bool is_guided = stage == 1 && guide_ != nullptr;
+  const bool is_cheap = engine_of(stage).is_cheap() && !is_guided;
+  // Under a time limit, the later stages matter more.
+  if (!is_cheap && stage < std::ssize(problem_.keeps) && runner_.has_used(0.7)) return;
+  for (int round = 0; round < most_rounds_of_checks; ++round) {
+    std::vector<Job> jobs;
+    // The model has shaken the others.
+    for (const SharedRecord& finalist :
+         runner_.ledger().ranking(stage).first(is_guided ? 1 : problem_.settings.finalists)) {
+      if (!is_cheap && (finalist->origin == name_of(Operator::shake) || !finalist->reversed_spins.empty())) continue;
+      // The seven doubled cells hold every instability at the centre and on the boundary points of the zone.
+      const bool is_doubled =
+          is_cheap && finalist->structure.size() <= std::min(problem_.most_atoms(), most_doubled_atoms);
+      for (int doubling = 0; doubling <= (is_doubled ? 7 : 0); ++doubling) {
+        jobs.push_back(job_on(*finalist, {.origin = Operator::shake, .stage = stage, .doubling = doubling},
+                              problem_.settings.seed));
+        if (!engine_of(stage).is_cheap()) jobs.back().order.finish_below = finalist->enthalpy;
+      }
+    }
+    if (!run_new(std::move(jobs), {"checking the finalists", stage, true})) return;
+  }
+}
+
+void Finals::try_spin_orders(int stage) {
+  const std::vector<Element> magnetic = engine_of(stage).magnetic_elements();
+  if (magnetic.empty()) return;
+  std::vector<SharedRecord> parallel = runner_.ledger().ranking(stage).first(Ledger::most_ranked);
+  std::erase_if(parallel, [](const SharedRecord& record) { return !record->reversed_spins.empty(); });
+  parallel.resize(
+      std::min<std::size_t>(parallel.size(), std::min(problem_.settings.finalists, most_magnetic_finalists)));
+  std::vector<Job> jobs;
+  for (const SharedRecord& parent : parallel) {
+    if (parent->enthalpy > parallel[0]->enthalpy + most_gain_by_spins) break;
+    const Structure& structure = parent->structure;
+    const auto sites = std::ranges::count_if(
+        structure.elements, [&](Element element) { return std::ranges::count(magnetic, element) > 0; });
+    const bool may_double = sites <= 2 || 2 * structure.size() <= problem_.most_atoms();
+    for (int index = 0; const SpinOrder& order : opposed_spin_orders(structure, magnetic, may_double)) {
+      Job& job = jobs.emplace_back(
+          job_on(*parent, {.origin = Operator::spins, .stage = stage, .symmetry = Kept::all}, problem_.settings.seed));
+      job.order.parents = {order.labelled()};
+      job.record.units = job.order.units = order.structure.composition().formula_units();
+      job.record.job = fmt::format("spins {} {}", parent->id, ++index);
+    }
+  }
+  run_new(std::move(jobs), {"trying antiferromagnetic orders", stage});
+}
+
+}  // namespace druse

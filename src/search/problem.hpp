@@ -1,0 +1,30 @@
+#pragma once
+
+#include "search/order.hpp"
+#include "search/ranking.hpp"
+
+namespace druse {
+
+/// What a search is to solve, with everything read and checked.
+struct Problem {
+  SearchSettings settings;
+  Composition written;     ///< the formula as given
+  std::vector<int> sizes;  ///< formula units
+  std::vector<Structure> seeds;
+  Workshop workshop;
+  std::vector<int> keeps;  ///< the most structures that each stage is given
+
+  /// Whether the search runs on a model that is learned from the first stage, and the potential that it starts from.
+  bool is_guided = false;
+  std::shared_ptr<const Engine> given_guide;
+
+  /// For each stage.
+  [[nodiscard]] std::vector<Likeness> likenesses() const;
+
+  [[nodiscard]] int most_atoms() const { return sizes.back() * workshop.unit.atoms(); }
+
+  /// The first stage whose evaluations are to be spared, from 1; or 0.
+  [[nodiscard]] int first_dear_stage() const;
+};
+
+}  // namespace druse

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <atomic>
+
+#include "base/clock.hpp"
+#include "search/job_queue.hpp"
+#include "search/observer.hpp"
+#include "search/problem.hpp"
+
+namespace druse {
+
+/// What a search runs on.
+struct SearchSite {
+  Store& store;
+  Executor& executor;
+  int threads;  ///< of the executor
+  SearchObserver& observer;
+  const std::atomic<bool>& is_interrupted;
+};
+
+/// Has jobs done and their results stored. Each evaluation of a dear engine is stored as it ends, and a job that is run
+/// again is given those that it has had.
+class Runner {
+ public:
+  struct Batch {
+    std::string activity;
+    int stage = 1;
+
+    /// Whether its results change what the next batch is about, so that it must be stored whole or not at all.
+    bool is_indivisible = false;
+
+    /// Whether the jobs are few and unequal, so that threads had better share each.
+    bool shares_threads = false;
+    std::function<bool()> is_late = [] { return false; };
+  };
+
+  Runner(const Problem& problem, const SearchSite& site)
+      : problem_(problem), site_(site), queue_(site.executor), ledger_(site.store, problem.likenesses()) {}
+
+  [[nodiscard]] const SearchSite& site() const { return site_; }
+  [[nodiscard]] Ledger& ledger() { return ledger_; }
+  [[nodiscard]] const Ledger& ledger() const { return ledger_; }
+
+  /// Whether this share of the search's time limit has gone by.
+  [[nodiscard]] bool has_used(double share) const {
+    return problem_.settings.time && clock_.seconds() >= share * *problem_.settings.time;
+  }
+  [[nodiscard]] double seconds() const { return clock_.seconds(); }
+
+  /// Returns the records that it added to the ledger.
+  std::vector<Record> run(std::vector<Job> jobs, const Batch& batch);
+
+  void submit(Job& job);
+
+  /// Of the oldest job. Nothing if it is too late or the search was interrupted, and then all jobs are dropped.
+  std::optional<Record> next(Job& job, const Batch& batch);
+
+  /// Drops the jobs that are left, and stores all else.
+  void finish(const Batch& batch);
+
+  /// Brings the store up to date if that is due. Returns whether the work should end.
+  bool has_to_end(const Batch& batch);
+
+ private:
+  void store_evaluations();
+  void store_records(const Batch& batch);
+
+  const Problem& problem_;
+  SearchSite site_;
+  JobQueue queue_;
+  Ledger ledger_;
+  Stopwatch clock_;
+  Stopwatch since_stored_;
+};
+
+}  // namespace druse

@@ -1,0 +1,152 @@
+#include <sqlite3.h>
+
+#include <csignal>
+#include <thread>
+
+#include "crystal/symmetry_finder.hpp"
+#include "search/guide/prospects.hpp"
+#include "search/spin_orders.hpp"
+#include "store/store.hpp"
+#include "support.hpp"
+
+namespace druse::test {
+namespace {
+
+/// The first row's first number, or -1 if the store cannot be read yet.
+long count_in(const std::string& run_folder, const char* query) {
+  sqlite3* database = nullptr;
+  sqlite3_stmt* statement = nullptr;
+  sqlite3_open_v2((Path(run_folder) / store_file_name).c_str(), &database, SQLITE_OPEN_READONLY, nullptr);
+  sqlite3_prepare_v2(database, query, -1, &statement, nullptr);
+  const long count = sqlite3_step(statement) == SQLITE_ROW ? sqlite3_column_int64(statement, 0) : -1;
+  sqlite3_finalize(statement);
+  sqlite3_close(database);
+  return count;
+}
+
+std::string quick_dft(const std::string& keys) {
+  return keys + "\n[engine]\nkind = 'dft'\npseudo = 'gth'\nxc = 'lda'\nkspacing = 0.6\nkeep = 3\n";
+}
+
+TEST(GuidedSearch, FindsRutileWithFewEvaluationsOnAnyNumberOfThreads) {
+  const Scratch folder;
+  const auto search = [&](const char* threads) {
+    return run(folder, {"search", repository() / "examples/tio2.toml", "--guide", "learn", "--max-atoms", "6",
+                        "--max-relaxations", "40", "--threads", threads, "--out", threads, "--json"});
+  };
+  const Finished finished = search("2");
+  const Document best = finished.json()["best"];
+  EXPECT_EQ(best["space_group"], 136);
+  EXPECT_EQ(finished.json()["guide"]["samples"], 40);
+  EXPECT_LT(finished.json()["evaluations"], 200);
+  EXPECT_THAT(finished.errors, AllOf(HasSubstr("A first estimate of the time"), HasSubstr("model off by")));
+  EXPECT_EQ(search("1").json()["best"]["enthalpy_ev_per_atom"], best["enthalpy_ev_per_atom"]);
+
+  const Document again =
+      run(folder, {"relax", best["file"], "--engine", repository() / "examples/tio2.toml", "--json"}).json();
+  EXPECT_NEAR(again["enthalpy_ev"].get<double>() / again["atoms"].get<double>(),
+              best["enthalpy_ev_per_atom"].get<double>(), 1e-5);
+}
+
+TEST(GuidedSearch, AGivenPotentialLeadsButDoesNotRank) {
+  const Scratch folder;
+  const Document result =
+      run(folder, {"search", folder.file("s.toml", quick_dft("formula = 'Si2'\nunits = 2\nmax_relaxations = 4")),
+                   "--guide", "Si.sw", "--out", "run", "--json"})
+          .json();
+  EXPECT_EQ(result["best"]["space_group"], 227);
+  EXPECT_LT(result["best"]["enthalpy_ev_per_atom"], -100);
+  EXPECT_THAT(result["engine"].get<std::string>(), HasSubstr("fine DFT"));
+  EXPECT_THAT(run(folder, {"search", "s.toml", "--guide", "Si.tersoff", "--out", "run"}).errors,
+              HasSubstr("another guide"));
+  EXPECT_THAT(run(folder, {"search", "s.toml", "--guide", "nnoe"}).errors, HasSubstr("expected learn, none or"));
+}
+
+class KilledSearch : public ::testing::TestWithParam<std::string> {};
+
+TEST_P(KilledSearch, RepeatsNoEvaluation) {
+  const Scratch folder;
+  const std::string keys = fmt::format(
+      "formula = 'Si2'\nunits = 2\ngroups = '166,191,227'\nmax_relaxations = 7\nfinalists = 1\nguide = '{}'",
+      GetParam());
+  const std::vector<std::string> command = {
+      "search", folder.file("s.toml", quick_dft(keys)), "--out", "run", "--threads", "1", "--json"};
+  const auto stored = [&] { return count_in(folder / "run", "SELECT count(*) FROM evaluations"); };
+  std::vector<long> kills;
+  for (const long enough : {2, 6, 9}) {
+    Process search(folder, command);
+    while (stored() < enough) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    search.send(SIGKILL);
+    search.wait();
+    std::ignore = run(folder, {"list", "run"});  // rolls back an unfinished write
+    kills.push_back(stored());
+  }
+  const Document result = run(folder, command).json();
+  EXPECT_EQ(
+      count_in(folder / "run", "SELECT count(*) FROM (SELECT DISTINCT job, structure, is_rough FROM evaluations)"),
+      stored());
+  EXPECT_LE(stored(), result["dft_evaluations"]);
+  const long before = stored();
+  EXPECT_EQ(run(folder, command).json()["best"], result["best"]);
+  EXPECT_EQ(stored(), before);
+}
+
+INSTANTIATE_TEST_SUITE_P(Guides, KilledSearch, ::testing::Values("learn", "none"));
+
+TEST(GuidedSearch, WithoutTimeItStillLeavesARelaxedStructure) {
+  const Scratch folder;
+  const Document result = run(folder, {"search", folder.file("s.toml", quick_dft("formula = 'Si2'\nunits = 2")),
+                                       "--time", "0.001", "--json"})
+                              .json();
+  EXPECT_EQ(result["best"]["status"], "relaxed");
+  EXPECT_EQ(result["was_cut_short"], true);
+  EXPECT_THAT(result["engine"].get<std::string>(), HasSubstr("coarse DFT"));
+}
+
+TEST(Prospects, AreLowOrUncertainButNeitherSampledNorAlike) {
+  Random random(1);
+  const auto minimum = [&](RecordId id, double enthalpy) {
+    return Record{.id = id,
+                  .enthalpy = enthalpy,
+                  .space_group = 1,
+                  .structure = rutile(),
+                  .fingerprint = Fingerprint::of(jiggled(rutile(), 0.6, random))};
+  };
+  const std::vector minima = {minimum(1, 0), minimum(2, 0.01), minimum(3, 0.02), minimum(4, 0.1), minimum(5, 0.3)};
+  // The second and third are uncertain in the same way.
+  const Eigen::VectorXd shared{{0, 0.1, 0.1, 0, 0}};
+  const Eigen::VectorXd own{{0, 0, 0, 0.1, 0.1}};
+  const Eigen::MatrixXd covariance = shared * shared.transpose() + Eigen::MatrixXd(own.cwiseAbs2().asDiagonal());
+  const Prospects prospects(minima, covariance, 0.005, std::span(minima).first(1), std::vector{0.001});
+  const auto chosen = prospects.worth_sampling(2);
+  EXPECT_EQ(std::pair(chosen.at(0).id, chosen.at(1).id), (std::pair<RecordId, RecordId>(2, 4)));
+  EXPECT_EQ(prospects.lowest(1).at(0).id, 1);
+}
+
+TEST(SpinOrders, RockSaltHasTypesOneAndTwo) {
+  const Structure salt = primitive_cell(rock_salt(4.2), 1e-3);
+  const std::vector magnetic = {salt.elements[0]};
+  EXPECT_TRUE(opposed_spin_orders(salt, magnetic, false).empty());
+  std::vector<int> groups;
+  for (const SpinOrder& order : opposed_spin_orders(salt, magnetic, true)) {
+    groups.push_back(find_space_group(order.labelled()));
+    const SpinOrder back = SpinOrder::in(order.labelled(), salt.composition());
+    EXPECT_EQ(std::tie(back.reversed, back.structure.elements), std::tie(order.reversed, order.structure.elements));
+  }
+  EXPECT_THAT(groups, ::testing::UnorderedElementsAre(123, 166));
+}
+
+TEST(SpinOrders, ASearchFindsThatNickelOxideIsAntiferromagnetic) {
+  const Scratch folder;
+  const auto file = folder.file("s.toml",
+                                "formula = 'NiO'\nunits = 1\nguide = 'none'\nmax_relaxations = 1\nseeds = "
+                                "'POSCAR'\nforce_tolerance = 0.5\nstress_tolerance = 10\n"
+                                "[engine]\nkind = 'dft'\naccuracy = 'coarse'\nkspacing = 0.7");
+  std::ignore = folder.file("POSCAR", "NiO\n2.08\n0 1 1\n1 0 1\n1 1 0\nNi O\n1 1\nDirect\n0 0 0\n0.5 0.5 0.5\n");
+  const Document best = run(folder, {"search", file, "--json"}).json()["best"];
+  EXPECT_EQ(best["formula"], "Ni2O2");
+  EXPECT_THAT(best["spins"].get<std::vector<int>>(), ::testing::UnorderedElementsAre(1, -1, 1, 1));
+}
+
+}  // namespace
+}  // namespace druse::test

@@ -62,6 +62,17 @@ TEST(GuidedSearch, AGivenPotentialLeadsButDoesNotRank) {
   EXPECT_THAT(run(folder, {"search", "s.toml", "--guide", "nnoe"}).errors, HasSubstr("expected learn, none or"));
 }
 
+TEST(GuidedSearch, KeepsASeedAndTheSizesThatWereAskedFor) {
+  const Scratch folder;
+  const auto seed = folder.file("POSCAR", "Cu\n1.8\n0 1 1\n1 0 1\n1 1 0\nCu\n1\nDirect\n0 0 0\n");
+  const Document result =
+      run(folder, {"search", "Cu", "--units", "3", "--groups", "1", "--seeds", seed, "--engine", "Cu_u3.eam", "--guide",
+                   "learn", "--max-relaxations", "1", "--out", "run", "--json"})
+          .json();
+  EXPECT_EQ(result["best"]["space_group"], 225);
+  for (const Record& record : open_store(folder / "run")->ranking(1, 100)) EXPECT_EQ(3 % record.structure.size(), 0);
+}
+
 class KilledSearch : public ::testing::TestWithParam<std::string> {};
 
 TEST_P(KilledSearch, RepeatsNoEvaluation) {
@@ -82,9 +93,14 @@ TEST_P(KilledSearch, RepeatsNoEvaluation) {
     kills.push_back(stored());
   }
   const Document result = run(folder, command).json();
-  EXPECT_EQ(
-      count_in(folder / "run", "SELECT count(*) FROM (SELECT DISTINCT job, structure, is_rough FROM evaluations)"),
-      stored());
+  for (const long kill : kills) {
+    const std::string repeats = fmt::format(
+        "SELECT count(*) FROM evaluations a JOIN evaluations b USING (job, structure, is_rough) "
+        "WHERE a.rowid <= {0} AND b.rowid > {0}",
+        kill);
+    EXPECT_GE(kill, 2);
+    EXPECT_EQ(count_in(folder / "run", repeats.c_str()), 0);
+  }
   EXPECT_LE(stored(), result["dft_evaluations"]);
   const long before = stored();
   EXPECT_EQ(run(folder, command).json()["best"], result["best"]);
@@ -121,6 +137,30 @@ TEST(Prospects, AreLowOrUncertainButNeitherSampledNorAlike) {
   const auto chosen = prospects.worth_sampling(2);
   EXPECT_EQ(std::pair(chosen.at(0).id, chosen.at(1).id), (std::pair<RecordId, RecordId>(2, 4)));
   EXPECT_EQ(prospects.lowest(1).at(0).id, 1);
+}
+
+TEST(Prospects, CountlessPackingsOfOneChainDoNotHideAnotherKindOfBonding) {
+  Random random(2);
+  const auto minimum_of = [](const Structure& structure, double enthalpy) {
+    return Record{.enthalpy = enthalpy,
+                  .space_group = 1,
+                  .structure = structure,
+                  .fingerprint = Fingerprint::of(structure),
+                  .predicted = enthalpy};
+  };
+  std::vector<Record> chains;
+  for (int i = 0; i < 30; ++i) {
+    const Mat3 lattice{
+        {1.3, random.uniform(), random.uniform()}, {0, random.uniform(3, 5), 0}, {0, 0, random.uniform(3, 5)}};
+    chains.push_back(minimum_of({lattice, {element("C")}, {Vec3::Zero()}}, 0.001 * i));
+  }
+  std::vector minima(chains.begin() + 15, chains.end());
+  minima.push_back(minimum_of(diamond("C", 3.57), 0.4));
+  const Prospects prospects(minima, 1e-3 * Eigen::MatrixXd::Identity(16, 16), 0.005, std::span(chains).first(15),
+                            std::vector(15, 0.0));
+  const auto chosen = prospects.worth_sampling(2);
+  EXPECT_EQ(niche_of(chosen.at(0).structure), Niche{2});
+  EXPECT_EQ(niche_of(chosen.at(1).structure), Niche{4});
 }
 
 TEST(SpinOrders, RockSaltHasTypesOneAndTwo) {

@@ -27,8 +27,8 @@ def lists(ranking: Ranking, group: int, atoms: int, within: float) -> bool:
 
 
 def is_graphite(ranking: Ranking) -> bool:
-    """Of the forms of carbon that are as open as this, only graphite is anywhere near the lowest."""
-    return bool(ranking[0]["volume_a3_per_atom"] > 8.5)
+    """By its bond, which is 1.28 Å in chains and 1.55 Å in diamond."""
+    return bool(1.41 < druse("info", ranking[0]["file"])["closest_contact_a"] < 1.44)
 
 
 IS_KNOWN: dict[str, Callable[[Ranking], bool]] = {

@@ -104,8 +104,9 @@ void idealise(Relaxed& relaxed, const Symmetry& kept, Engine& engine, RelaxOptio
         found.primitive_operations().size() * relaxed.structure.size() / found.primitive().size();
     if (found.primitive().size() == relaxed.structure.size() && operations <= kept.operations().size()) return;
     if (std::exchange(refused, operations) == operations && allowed_rise <= loose_symmetry_rise) continue;
-    const Candidate ideal = found.ideal_primitive();
-    Relaxed again = relax(engine, ideal.structure, ideal.symmetry, options);
+    const std::optional<Candidate> ideal = idealised(found);
+    if (!ideal) continue;
+    Relaxed again = relax(engine, ideal->structure, ideal->symmetry, options);
     again.evaluations = relaxed.evaluations += again.evaluations;
     if (again.outcome == Outcome::converged && again.enthalpy_per_atom() < relaxed.enthalpy_per_atom() + allowed_rise) {
       relaxed = std::move(again);
@@ -144,10 +145,14 @@ Record sampled(const Structure& structure, double pressure, Engine& engine) {
 }  // namespace
 
 Eigen::MatrixXd curvature_at_start(const Order& order, const Workshop& workshop, const Engine& model) {
-  const Candidate start = made(order, workshop.unit);
-  const auto engine = model.clone();
-  JobEngine without_spins(*engine, workshop.unit);
-  return curvature_of(without_spins, start.structure, start.symmetry, workshop.pressure);
+  try {
+    const Candidate start = made(order, workshop.unit);
+    const auto engine = model.clone();
+    JobEngine without_spins(*engine, workshop.unit);
+    return curvature_of(without_spins, start.structure, start.symmetry, workshop.pressure);
+  } catch (const Error&) {
+    return {};  // the job will fail by itself, and say why
+  }
 }
 
 Record carry_out(const Order& order, const Workshop& workshop, Engine& engine) {

@@ -45,6 +45,14 @@ Candidate with_own_symmetry(Structure structure, double tolerance) {
   return made_symmetric(std::move(structure), found.operations(), tolerance);
 }
 
+std::optional<Candidate> idealised(const FoundSymmetry& found) {
+  try {
+    return found.ideal_primitive();
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 Structure grown_to(const Structure& structure, int atoms, Random& random) {
   const auto choices = sublattices(atoms / structure.size());
   IntMat3 best = choices[0];

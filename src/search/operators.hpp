@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/random.hpp"
+#include "crystal/symmetry_finder.hpp"
 #include "search/packing.hpp"
 
 namespace druse {
@@ -40,6 +41,9 @@ using Candidate = SymmetricStructure;
 
 /// With all the symmetry that it has within the tolerance, made exact.
 Candidate with_own_symmetry(Structure structure, double tolerance);
+
+/// The primitive cell with the symmetry made exact; nothing if the operations only just hold, and their products miss.
+std::optional<Candidate> idealised(const FoundSymmetry& found);
 
 /// A random, fairly compact supercell with this many atoms.
 Structure grown_to(const Structure& structure, int atoms, Random& random);

@@ -101,7 +101,10 @@ Prospects Guide::survey(int relaxations, const Runner::Batch& batch) {
   if (model() == nullptr) return {{}, {}, 0, {}, {}};
   const auto seed = Random(problem_.settings.seed).stream(0).stream(samples_.tried()).bits();
   ModelSearch search{learner_.potential(), problem_.seeds, static_cast<std::int64_t>(seed), relaxations, team_.size()};
-  for (const Record* leader : samples_.leaders(seeds_from_samples)) search.seeds.push_back(leader->structure);
+  for (const Record* leader : samples_.leaders(seeds_from_samples)) {
+    const auto holds_it = [&](int units) { return units % leader->units == 0; };
+    if (std::ranges::any_of(problem_.sizes, holds_it)) search.seeds.push_back(leader->structure);
+  }
   std::vector<Record> minima = search.run(problem_, [&] { return runner_.has_to_end(batch); });
   std::erase_if(minima, [&](const Record& minimum) { return samples_.has_failed_on(minimum.fingerprint); });
 
@@ -120,14 +123,17 @@ std::vector<Job> Guide::plan_round(const Runner::Batch& batch) {
   std::vector<Job> jobs;
   if (const Record* leader = samples_.due_for_probe()) jobs.push_back(probe_of(*leader, random));
   for (const Record& minimum : prospects.worth_sampling(count - static_cast<int>(jobs.size()))) {
-    Job& job = jobs.emplace_back(sample_of(
-        FoundSymmetry(minimum.structure, usual_symmetry_tolerance).ideal_primitive().structure, Operator::sample));
+    const auto ideal = idealised(FoundSymmetry(minimum.structure, usual_symmetry_tolerance));
+    Job& job = jobs.emplace_back(sample_of(ideal ? ideal->structure : minimum.structure, Operator::sample));
     job.record.predicted = minimum.predicted;
     job.record.uncertainty = minimum.uncertainty;
   }
   for (int attempt = 0; attempt < 10 * count && std::ssize(jobs) < count; ++attempt) {
     if (auto job = random_sample(random)) jobs.push_back(std::move(*job));
   }
+  // The model has to know the user's seeds, or it might lose them.
+  for (const Structure& seed : std::span(problem_.seeds).first(samples_.tried() == 0 ? problem_.seeds.size() : 0))
+    jobs.push_back(sample_of(primitive_cell(seed, 1e-3), Operator::sample));
   // The dearest first, so that the threads end together.
   std::ranges::stable_sort(jobs, std::greater(), [](const Job& job) {
     const Structure& structure = job.order.parents[0];
@@ -187,7 +193,7 @@ double Guide::seconds_left() const {
       (runner_.seconds() - seconds_sampling_ + trust_in_nominal * on_model) / (fresh + trust_in_nominal);
   double left = static_cast<double>(std::max<std::int64_t>(0, samples_.needed() - samples_.tried())) * for_sample;
   for (std::size_t stage = 0; stage < problem_.keeps.size(); ++stage)
-    left += pace * 0.5 * problem_.keeps[stage] * seconds_at(stage);
+    left += pace * 0.3 * problem_.keeps[stage] * seconds_at(stage);
   return left;
 }
 

@@ -1,5 +1,6 @@
 #include "search/guide/model_search.hpp"
 
+#include "search/guide/niche.hpp"
 #include "search/job_queue.hpp"
 #include "search/planner.hpp"
 
@@ -7,6 +8,8 @@ namespace druse {
 namespace {
 
 constexpr std::size_t minima_kept = 200;
+constexpr std::size_t kept_in_niche = 3;
+constexpr double plausible_height = 1.5;  // eV/atom
 constexpr Likeness same_minimum{0.003, 0.01};
 
 }  // namespace
@@ -22,11 +25,17 @@ std::vector<Record> ModelSearch::run(const Problem& problem, const std::function
   JobQueue queue(*executor);
   std::deque<Job> planned;
   Ranking minima(minima_kept, same_minimum);
+  std::map<Niche, Ranking> niches;
   std::vector<Demotion> ignored;
   const auto count = relaxations + std::ssize(seeds);
   for (RecordId id = 1; id <= count; ++id) {
-    while (std::ssize(planned) < std::min<std::int64_t>(own.settings.window, count - id + 1))
-      queue.submit(planned.emplace_back(planner.plan()).order);
+    while (std::ssize(planned) < std::min<std::int64_t>(own.settings.window, count - id + 1)) {
+      Order& order = planned.emplace_back(planner.plan()).order;
+      // What the model thinks poorly of may be what it does not know.
+      if (order.origin == Operator::random && !minima.empty())
+        order.give_up_above = std::max(order.give_up_above, minima.best().enthalpy + plausible_height);
+      queue.submit(order);
+    }
     std::optional<Record> record = queue.next(planned.front(), gives_up);
     if (!record) return {};
     planned.pop_front();
@@ -34,11 +43,19 @@ std::vector<Record> ModelSearch::run(const Problem& problem, const std::function
     planner.learn(*record);
     // The model itself is rougher than a rough relaxation.
     if (record->status == Status::rough) record->status = Status::relaxed;
+    if (record->status != Status::relaxed) continue;
     minima.admit(*record, ignored);
+    niches.try_emplace(niche_of(record->structure), kept_in_niche, same_minimum).first->second.admit(*record, ignored);
   }
   std::vector<Record> found;
   found.reserve(minima.size());
   for (const SharedRecord& record : minima.first(minima_kept)) found.push_back(*record);
+  for (const auto& [niche, lowest] : niches) {
+    for (const SharedRecord& record : lowest.first(kept_in_niche)) {
+      if (record->enthalpy > minima.worst().enthalpy && record->enthalpy < minima.best().enthalpy + plausible_height)
+        found.push_back(*record);
+    }
+  }
   return found;
 }
 

@@ -10,8 +10,9 @@
 namespace druse {
 namespace {
 
-/// The choices take the model's deviations in turn as they are, and as this many times too small.
+/// In doubt, the model's deviations count as this many times too small, and a niche without samples adds its own.
 constexpr double doubt = 2;
+constexpr double doubt_of_a_niche = 0.2;  // eV/atom
 
 /// What comes this near the lowest, in eV/atom, is a gain too.
 constexpr double near_miss = 0.015;
@@ -49,13 +50,16 @@ double expected_gain(double predicted_height, double variance, double usual_heig
 }  // namespace
 
 double cost_of_sampling(const Structure& structure, int space_group) {
-  return structure.size() / std::sqrt(PrimitiveGroup::get(space_group).order());
+  return (structure.size() + 4) / std::sqrt(PrimitiveGroup::get(space_group).order());
 }
 
 Prospects::Prospects(std::vector<Record> minima, Eigen::MatrixXd covariance, double noise,
                      std::span<const Record> samples, std::span<const double> fitted)
     : minima_(std::move(minima)), covariance_(std::move(covariance)), noise_(noise), misfits_(minima_.size()) {
   if (minima_.empty()) return;
+  for (const Record& sample : samples) {
+    if (sample.predicted) ++sampled_in_niche_[niche_of(sample.structure)];
+  }
   usual_height_ = usual_height_among(samples);
   lowest_ = fitted.empty() ? minima_[0].enthalpy : std::ranges::min(fitted);
   for (std::size_t i = 0; i < minima_.size(); ++i) {
@@ -74,21 +78,27 @@ Prospects::Prospects(std::vector<Record> minima, Eigen::MatrixXd covariance, dou
 
 std::vector<Record> Prospects::worth_sampling(int count) const {
   Eigen::MatrixXd covariance = covariance_;
+  std::map<Niche, int> sampled = sampled_in_niche_;
+  std::vector<Niche> niches(minima_.size());
+  std::ranges::transform(minima_, niches.begin(), [](const Record& minimum) { return niche_of(minimum.structure); });
   std::vector<Record> chosen;
   std::vector<bool> is_out(minima_.size());
   for (std::size_t i = 0; i < minima_.size(); ++i) is_out[i] = misfits_[i].has_value();
   while (std::ssize(chosen) < count) {
-    const double widening = chosen.size() % 2 == 0 ? 1 : square(doubt);
+    const bool is_in_doubt = chosen.size() % 2 == 1;
     std::pair<double, int> best{std::numeric_limits<double>::infinity(), -1};
     for (int i = 0; i < std::ssize(minima_); ++i) {
       if (is_out[i]) continue;
-      const double gain =
-          expected_gain(minima_[i].enthalpy - lowest_, widening * std::max(0.0, covariance(i, i)), usual_height_);
+      const double novelty = is_in_doubt ? 1 / square(1.0 + sampled[niches[i]]) : 1;
+      double variance = std::max(0.0, covariance(i, i));
+      if (is_in_doubt) variance = square(doubt) * variance + novelty * square(doubt_of_a_niche);
+      const double gain = novelty * expected_gain(minima_[i].enthalpy - lowest_, variance, usual_height_);
       best = std::min(best, {-gain / cost_of_sampling(minima_[i].structure, minima_[i].space_group), i});
     }
     const int next = best.second;
     if (next < 0) break;
     chosen.push_back(minima_[next]);
+    ++sampled[niches[next]];
     for (std::size_t i = 0; i < minima_.size(); ++i)
       is_out[i] = is_out[i] || distance(minima_[i].fingerprint, chosen.back().fingerprint) < basin_distance;
     const Eigen::VectorXd shared =

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <map>
 #include <span>
 
+#include "search/guide/niche.hpp"
 #include "store/record.hpp"
 
 namespace druse {
@@ -14,7 +16,7 @@ class Prospects {
             std::span<const double> fitted);
 
   /// Those that have not been sampled, by their expected gain for their cost. Each choice counts as seen for the next,
-  /// so they are unlike each other.
+  /// so they are unlike each other. Every second one doubts the model, and favours niches that have few samples.
   [[nodiscard]] std::vector<Record> worth_sampling(int count) const;
 
   /// By the best estimate of their enthalpy, which they are given. One that was never sampled has its deviation added.
@@ -23,6 +25,7 @@ class Prospects {
  private:
   std::vector<Record> minima_;
   Eigen::MatrixXd covariance_;
+  std::map<Niche, int> sampled_in_niche_;
   double noise_;
   double lowest_ = 0;
   double usual_height_ = 0;

@@ -9,6 +9,7 @@ namespace {
 constexpr double notable_gain = 0.005;  // eV/atom
 constexpr double error_of_a_good_guide = 0.04;
 constexpr std::int64_t samples_before_probes = 8;  // for which the best must have lasted
+constexpr int least_counted_atoms = 6;
 constexpr int probed_leaders = 3;
 constexpr std::size_t recent_samples = 12;
 constexpr int futile_samples = 20;
@@ -76,7 +77,7 @@ std::optional<double> Samples::recent_error() const {
 }
 
 std::int64_t Samples::needed() const {
-  std::int64_t fair_trial = static_cast<std::int64_t>(problem_.settings.repeats) * std::max(problem_.most_atoms(), 4);
+  std::int64_t fair_trial = static_cast<std::int64_t>(problem_.settings.repeats) * std::max(problem_.most_atoms(), least_counted_atoms);
   // A given potential that has proved good knows of the basins that a learned one has to stumble on.
   if (problem_.given_guide && recent_error().value_or(0) < error_of_a_good_guide) fair_trial /= 2;
   const auto limit = problem_.settings.max_relaxations;

@@ -11,8 +11,8 @@ struct ModelSearch {
   int relaxations;
   int threads;
 
-  /// A short search of the same problem, on the model. Returns its lowest distinct minima, in order; none if it gave
-  /// up.
+  /// A short search of the same problem, on the model. Returns its lowest distinct minima, and then the lowest few of
+  /// each niche; none if it gave up.
   [[nodiscard]] std::vector<Record> run(const Problem& problem, const std::function<bool()>& gives_up) const;
 };
 

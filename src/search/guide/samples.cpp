@@ -77,7 +77,8 @@ std::optional<double> Samples::recent_error() const {
 }
 
 std::int64_t Samples::needed() const {
-  std::int64_t fair_trial = static_cast<std::int64_t>(problem_.settings.repeats) * std::max(problem_.most_atoms(), least_counted_atoms);
+  std::int64_t fair_trial =
+      static_cast<std::int64_t>(problem_.settings.repeats) * std::max(problem_.most_atoms(), least_counted_atoms);
   // A given potential that has proved good knows of the basins that a learned one has to stumble on.
   if (problem_.given_guide && recent_error().value_or(0) < error_of_a_good_guide) fair_trial /= 2;
   const auto limit = problem_.settings.max_relaxations;

@@ -1,7 +1,7 @@
 """Evaluations until the answer, with a learned guide and without: bench/run guidance [si8|tio2] [SEEDS]
 
-They are counted until the search is within a few meV/atom of the known enthalpy. For a guided search the relaxation of its
-best structure is added, since a sample is no result.
+They are counted until the search is within a few meV/atom of the known enthalpy. For a guided search the relaxation of
+its best structure is added, since a sample is no result.
 """
 
 import sqlite3
@@ -12,7 +12,7 @@ from contextlib import closing
 from common import TIO2, druse, print_table
 
 # The search, the answer's space group, and the enthalpy in eV/atom that counts as reaching it.
-PROBLEMS = {
+PROBLEMS: dict[str, tuple[list[object], int, float]] = {
     "si8": (["Si8", "--engine", "dft:coarse"], 227, -113.765),
     "tio2": ([TIO2], 136, -13.26),
 }
@@ -26,7 +26,8 @@ def evaluations(problem: str, guide: str, seed: int) -> int:
         if result["best"]["space_group"] != group:
             raise RuntimeError(f"seed {seed} with --guide {guide} ended in group {result['best']['space_group']}")
         with closing(sqlite3.connect(f"{folder}/search.db")) as store:
-            query = "SELECT sum(evaluations) FROM structures WHERE generation > 0 OR job LIKE 'guide % 1'"
+            first_finalist = "SELECT min(id) FROM structures WHERE operator = 'guide'"
+            query = f"SELECT sum(evaluations) FROM structures WHERE generation > 0 OR id = ({first_finalist})"
             return int(store.execute(query).fetchone()[0])
 
 

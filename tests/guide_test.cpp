@@ -73,6 +73,30 @@ TEST(GuidedSearch, KeepsASeedAndTheSizesThatWereAskedFor) {
   for (const Record& record : open_store(folder / "run")->ranking(1, 100)) EXPECT_EQ(3 % record.structure.size(), 0);
 }
 
+TEST(GuidedSearch, APoorModelCannotLoseTheLowestSample) {
+  const Scratch folder;
+  const auto seed = folder.file("POSCAR", "Si\n2.73\n0 1 1\n1 0 1\n1 1 0\nSi\n2\nDirect\n0 0 0\n.25 .25 .25\n");
+  for (const auto& [limit, value] : {std::pair("--max-relaxations", "4"), {"--stop-at", "-4.6"}}) {
+    const Finished search =
+        run(folder, {"search", "Si4", "--max-atoms", "6", "--engine", "Si.tersoff", "--guide", "learn", "--seeds", seed,
+                     limit, value, "--out", fmt::format("run{}", value), "--json"});
+    EXPECT_NEAR(search.json()["best"]["enthalpy_ev_per_atom"].get<double>(), -4.6304, 1e-4);
+  }
+}
+
+TEST(GuidedSearch, ATimeLimitCutsARoundAndLosesNoFinalist) {
+  const Scratch folder;
+  const auto search = [&](const std::string& out, std::vector<std::string> flags) {
+    flags.insert(flags.begin(), {"search", "Cu", "--max-atoms", "3", "--engine", "Cu_u3.eam", "--guide", "learn",
+                                 "--batch", "60", "--threads", "1", "--out", out, "--json"});
+    return run(folder, flags).json();
+  };
+  const Document cut = search("run", {"--time", "0.001"});
+  EXPECT_LT(cut["guide"]["samples"], 60);
+  EXPECT_EQ(cut["best"]["status"], "relaxed");
+  EXPECT_NEAR(search("run", {})["best"]["enthalpy_ev_per_atom"].get<double>(), -3.54, 1e-4);
+}
+
 class KilledSearch : public ::testing::TestWithParam<std::string> {};
 
 TEST_P(KilledSearch, RepeatsNoEvaluation) {
@@ -133,7 +157,9 @@ TEST(Prospects, AreLowOrUncertainButNeitherSampledNorAlike) {
   const Eigen::VectorXd shared{{0, 0.1, 0.1, 0, 0}};
   const Eigen::VectorXd own{{0, 0, 0, 0.1, 0.1}};
   const Eigen::MatrixXd covariance = shared * shared.transpose() + Eigen::MatrixXd(own.cwiseAbs2().asDiagonal());
-  const Prospects prospects(minima, covariance, 0.005, std::span(minima).first(1), std::vector{0.001});
+  std::vector samples(30, minima[0]);  // so that their niche is well known
+  for (Record& sample : samples) sample.predicted = 0;
+  const Prospects prospects(minima, covariance, 0.005, samples, std::vector(30, 0.001));
   const auto chosen = prospects.worth_sampling(2);
   EXPECT_EQ(std::pair(chosen.at(0).id, chosen.at(1).id), (std::pair<RecordId, RecordId>(2, 4)));
   EXPECT_EQ(prospects.lowest(1).at(0).id, 1);

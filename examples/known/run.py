@@ -50,10 +50,9 @@ IS_KNOWN: dict[str, Callable[[Ranking], bool]] = {
 }
 
 
-def druse(*arguments: object) -> Any:
-    return json.loads(
-        subprocess.run([DRUSE, *map(str, arguments), "--json"], stdout=subprocess.PIPE, check=True).stdout
-    )
+def druse(*arguments: object) -> dict[str, Any]:
+    done = subprocess.run([DRUSE, *map(str, arguments), "--json"], stdout=subprocess.PIPE, check=True)
+    return dict(json.loads(done.stdout))
 
 
 def row(case: str, out: Path, flags: list[str]) -> list[object]:

@@ -148,6 +148,7 @@ SearchResult run_search(const SearchSettings& settings, Progress& progress, cons
   SearchResult result = result_of(prepared, search, *store, last_stage);
   result.stopped_because = std::move(ending.reason);
   result.was_cut_short = ending.was_cut_short;
+  result.unconfirmed_stage = ending.unconfirmed_stage;
   result.seconds = clock.seconds();
   return result;
 }

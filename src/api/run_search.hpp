@@ -22,6 +22,7 @@ struct SearchResult {
   double seconds = 0;
   std::string stopped_because;
   bool was_cut_short = false;  ///< the time limit left finalists unrelaxed
+  int unconfirmed_stage = 0;   ///< whose best structure the next has not relaxed, or 0
   std::vector<int> sizes;      ///< formula units
   bool best_has_largest_size = false;
 

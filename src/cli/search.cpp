@@ -81,7 +81,13 @@ class SearchCommand final : public Command {
                                ranking_table(result.ranking), best.structure.composition().formula(),
                                group_label(best.space_group), best.enthalpy, file);
     if (result.was_cut_short)
-      output.text += "The time ran out among the finalists; the same command without --time goes on.\n";
+      output.text += "The time limit left work on the finalists undone; the same command without --time goes on.\n";
+    if (result.unconfirmed_stage > 0 && result.unconfirmed_stage < best.stage) {
+      output.json["unconfirmed_stage"] = result.unconfirmed_stage;
+      output.text += fmt::format(
+          "This ranking is from before. Stage {0} has a new best, which may win: druse list {1} --stage {0}\n",
+          result.unconfirmed_stage, result.folder.string());
+    }
     if (result.ranked_before > result.ranking.size()) {
       output.text += fmt::format("The stage before ranked more: druse list {} --stage {}\n", result.folder.string(),
                                  best.stage - 1);

@@ -42,7 +42,7 @@ void Progress::update(std::string_view activity, const Ledger& ledger, int stage
 
 void Progress::update(const GuideSummary& summary) {
   const double left = summary.seconds_left;
-  const std::string time = left < 90     ? fmt::format("{:.0f} s", 5 * std::ceil(left / 5))
+  const std::string time = left < 90     ? fmt::format("{:.0f} s", std::ceil(left))
                            : left < 7200 ? fmt::format("{:.0f} min", left / 60)
                                          : fmt::format("{:.0f} h", left / 3600);
   if (summary.lowest == nullptr) {

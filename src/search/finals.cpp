@@ -6,6 +6,7 @@
 #include <ranges>
 #include <utility>
 
+#include "base/text.hpp"
 #include "crystal/symmetry_finder.hpp"
 #include "search/candidate_maker.hpp"
 #include "search/spin_orders.hpp"
@@ -41,11 +42,34 @@ Job job_on(const Record& parent, Order order, std::int64_t seed) {
 void Finals::run() {
   for (int stage = 1; stage <= std::ssize(problem_.keeps); ++stage) {
     if (stage > 1) hand_over(from_stage_before(stage), stage);
-    if (stage == 1 && guide_ != nullptr) hand_over(from_guide(), stage);
+    if (stage == 1 && guide_ != nullptr) {
+      std::vector<Entrant> entrants = from_guide();
+      if (problem_.settings.time) relax_lowest_sample();  // there may be no time for it later
+      hand_over(std::move(entrants), stage);
+      relax_lowest_sample();
+    }
     // Without symmetry a dear relaxation costs many times more, so only the first of a run of dear stages makes them.
     if (stage > 1 && !engine_of(stage).is_cheap() && !engine_of(stage - 1).is_cheap()) continue;
     check_for_saddles(stage);
     try_spin_orders(stage);
+  }
+}
+
+int Finals::unconfirmed_stage() const {
+  for (int stage = 2; stage <= std::ssize(problem_.keeps); ++stage) {
+    const auto entrants = from_stage_before(stage);
+    if (!entrants.empty() && !runner_.ledger().has_done(entrants[0].job.record.job)) return stage - 1;
+  }
+  return 0;
+}
+
+/// A poor model may lead away from it.
+void Finals::relax_lowest_sample() {
+  const Ranking& ranking = runner_.ledger().ranking(1);
+  for (const Record* lowest : guide_->samples().leaders(1)) {
+    if (!ranking.empty() && ranking.best().enthalpy < lowest->enthalpy + ranking.likeness().enthalpy) return;
+    run_new({job_on(*lowest, {.origin = Operator::guide, .symmetry = Kept::all}, problem_.settings.seed)},
+            {"relaxing the lowest sample", 1, false, true});
   }
 }
 
@@ -75,7 +99,8 @@ std::vector<Finals::Entrant> Finals::from_guide() {
         .origin = Operator::guide, .units = minimum.structure.composition().formula_units(), .symmetry = Kept::all};
     order.parents = {std::move(minimum.structure)};
     Job job(std::move(order), {});
-    job.record.job = fmt::format("guide {} {}", guide_->samples().tried(), entrants.size() + 1);
+    const auto bytes = packed(job.order.parents[0]);
+    job.record.job = "guide " + content_hash(std::string(bytes.begin(), bytes.end()));
     job.record.predicted = minimum.predicted;
     job.record.uncertainty = minimum.uncertainty;
     entrants.push_back({std::move(job), minimum.enthalpy});
@@ -148,7 +173,10 @@ void Finals::check_for_saddles(int stage) {
   const bool is_guided = stage == 1 && guide_ != nullptr;
   const bool is_cheap = engine_of(stage).is_cheap() && !is_guided;
   // Under a time limit, the later stages matter more.
-  if (!is_cheap && stage < std::ssize(problem_.keeps) && runner_.has_used(0.7)) return;
+  if (!is_cheap && stage < std::ssize(problem_.keeps) && runner_.has_used(0.7)) {
+    was_cut_short_ = true;
+    return;
+  }
   for (int round = 0; round < most_rounds_of_checks; ++round) {
     std::vector<Job> jobs;
     // The model has shaken the others.

@@ -15,6 +15,9 @@ class Finals {
   /// Whether the time limit left something undone.
   [[nodiscard]] bool was_cut_short() const { return was_cut_short_; }
 
+  /// A stage whose best structure the next has not relaxed, or 0.
+  [[nodiscard]] int unconfirmed_stage() const;
+
  private:
   struct Entrant {
     Job job;
@@ -28,6 +31,7 @@ class Finals {
   [[nodiscard]] std::vector<Entrant> from_stage_before(int stage) const;
   void hand_over(std::vector<Entrant> entrants, int stage);
   [[nodiscard]] std::size_t worth_relaxing(std::span<const Entrant> entrants, int stage) const;
+  void relax_lowest_sample();
   void check_for_saddles(int stage);
   void try_spin_orders(int stage);
 

@@ -18,18 +18,20 @@ std::vector<Record> Runner::run(std::vector<Job> jobs, const Batch& batch) {
   const int each = is_cheap ? 1 : std::max(least_each, site_.threads / std::max(count, 1));
   const int at_once = each == 1 ? count : site_.threads / each;
   std::vector<Record> records;
+  Batch patient = batch;
+  patient.is_late = [&] { return batch.is_late() && !(batch.needs_a_result && records.empty()); };
   for (int submitted = 0; Job & job : jobs) {
     for (; submitted < std::min<int>(count, static_cast<int>(records.size()) + at_once); ++submitted) {
       jobs[submitted].order.threads = each;
       submit(jobs[submitted]);
     }
-    std::optional<Record> record = next(job, batch);
+    std::optional<Record> record = next(job, patient);
     if (!record) break;
     records.push_back(std::move(*record));
     if (!batch.is_indivisible) ledger_.add(records.back());
   }
   if (batch.is_indivisible) {
-    if (records.size() < jobs.size()) records.clear();
+    if (records.size() < jobs.size() && site_.is_interrupted) records.clear();
     for (Record& record : records) ledger_.add(record);
   }
   finish(batch);

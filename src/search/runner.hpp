@@ -26,12 +26,13 @@ class Runner {
     std::string activity;
     int stage = 1;
 
-    /// Whether its results change what the next batch is about, so that it must be stored whole or not at all.
+    /// Whether its results change what the next batch is about, so that an interruption must store none of it.
     bool is_indivisible = false;
 
     /// Whether the jobs are few and unequal, so that threads had better share each.
     bool shares_threads = false;
     std::function<bool()> is_late = [] { return false; };
+    bool needs_a_result = false;  ///< however late
   };
 
   Runner(const Problem& problem, const SearchSite& site)

@@ -16,7 +16,7 @@ Search::Ending Search::run() {
   std::string reason = guide_ ? guide_->explore() : explore();
   Finals finals(problem_, runner_, guide_.get());
   if (!runner_.site().is_interrupted) finals.run();
-  return {std::move(reason), finals.was_cut_short()};
+  return {std::move(reason), finals.was_cut_short(), finals.unconfirmed_stage()};
 }
 
 void Search::recall_store() {

@@ -14,7 +14,8 @@ class Search {
  public:
   struct Ending {
     std::string reason;
-    bool was_cut_short;  ///< the time limit left finalists unrelaxed
+    bool was_cut_short;     ///< the time limit left finalists unrelaxed
+    int unconfirmed_stage;  ///< whose best structure the next has not relaxed, or 0
   };
 
   Search(const Problem& problem, const SearchSite& site);

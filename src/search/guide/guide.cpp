@@ -55,18 +55,20 @@ void Guide::close_generation() {
 std::string Guide::explore() {
   recalled_ = samples_.tried();
   const auto is_past = [&](double share) { return runner_.has_used(share) && !samples_.all().empty(); };
-  Runner::Batch batch{.is_indivisible = true, .is_late = [&] { return is_past(last_end); }};
+  const Runner::Batch planning{.activity = "searching on the model", .is_late = [&] { return is_past(last_end); }};
   for (;;) {
     close_generation();
     report();
     if (auto reason = samples_.reason_to_stop()) return *reason;
     if (runner_.site().is_interrupted) return "it was interrupted";
     if (is_past(last_start)) return fmt::format("the limit of {:g} s was near", problem_.settings.time.value_or(0));
-    batch.activity = "searching on the model";
-    std::vector<Job> jobs = plan_round(batch);
-    if (runner_.has_to_end(batch)) continue;
+    std::vector<Job> jobs = plan_round(planning);
+    if (runner_.has_to_end(planning)) continue;
     if (jobs.empty()) return "no new structure could be made";
-    batch.activity = fmt::format("evaluating {} samples", jobs.size());
+    const Runner::Batch batch{.activity = fmt::format("evaluating {} samples", jobs.size()),
+                              .is_indivisible = true,
+                              .is_late = [&] { return runner_.has_used(last_end); },
+                              .needs_a_result = samples_.all().empty()};
     const Stopwatch clock;
     for (const Record& record : runner_.run(std::move(jobs), batch)) recall(record);
     seconds_sampling_ += clock.seconds();
@@ -101,10 +103,7 @@ Prospects Guide::survey(int relaxations, const Runner::Batch& batch) {
   if (model() == nullptr) return {{}, {}, 0, {}, {}};
   const auto seed = Random(problem_.settings.seed).stream(0).stream(samples_.tried()).bits();
   ModelSearch search{learner_.potential(), problem_.seeds, static_cast<std::int64_t>(seed), relaxations, team_.size()};
-  for (const Record* leader : samples_.leaders(seeds_from_samples)) {
-    const auto holds_it = [&](int units) { return units % leader->units == 0; };
-    if (std::ranges::any_of(problem_.sizes, holds_it)) search.seeds.push_back(leader->structure);
-  }
+  for (const Record* leader : samples_.leaders(seeds_from_samples)) search.seeds.push_back(leader->structure);
   std::vector<Record> minima = search.run(problem_, [&] { return runner_.has_to_end(batch); });
   std::erase_if(minima, [&](const Record& minimum) { return samples_.has_failed_on(minimum.fingerprint); });
 
@@ -149,7 +148,13 @@ std::vector<Job> Guide::plan_round(const Runner::Batch& batch) {
 /// A small cell without symmetry has the most forces for its cost.
 std::optional<Job> Guide::random_sample(Random& random) const {
   const Composition& unit = problem_.workshop.unit;
-  const Composition composition = unit.with_units((least_random_atoms + unit.atoms() - 1) / unit.atoms());
+  const auto will_do = [&](int units) {
+    const auto holds_it = [&](int size) { return size % units == 0; };
+    return units * unit.atoms() >= least_random_atoms && std::ranges::any_of(problem_.sizes, holds_it);
+  };
+  int units = 1;
+  while (units < problem_.sizes.back() && !will_do(units)) ++units;
+  const Composition composition = unit.with_units(units);
   Packing packing = packing_;
   packing.volume_per_atom *= random.log_uniform(0.9, 1.35);
   std::optional<Structure> structure = random_structure(composition, PrimitiveGroup::get(1), packing, random, 120);

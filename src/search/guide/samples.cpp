@@ -97,7 +97,7 @@ std::optional<std::string> Samples::reason_to_stop() const {
   const SearchSettings& settings = problem_.settings;
   if (records_.empty() && tried_ >= futile_samples) return "no candidate could be evaluated";
   if (settings.max_relaxations > 0 && tried_ >= needed())
-    return fmt::format("the limit of {} samples was reached", needed());
+    return fmt::format("the samples reached their limit of {}", needed());
   if (records_.empty()) return std::nullopt;
   if (settings.stop_at && best()->enthalpy <= *settings.stop_at)
     return fmt::format("the enthalpy reached {} eV/atom", *settings.stop_at);

@@ -56,6 +56,7 @@ TEST(GuidedSearch, AGivenPotentialLeadsButDoesNotRank) {
           .json();
   EXPECT_EQ(result["best"]["space_group"], 227);
   EXPECT_LT(result["best"]["enthalpy_ev_per_atom"], -100);
+  EXPECT_TRUE(result["guide"]["error_ev_per_atom"].is_null());  // the two zeros of energy are 100 eV apart
   EXPECT_THAT(result["engine"].get<std::string>(), HasSubstr("fine DFT"));
   EXPECT_THAT(run(folder, {"search", "s.toml", "--guide", "Si.tersoff", "--out", "run"}).errors,
               HasSubstr("another guide"));

@@ -17,7 +17,7 @@
 namespace druse {
 namespace {
 
-const std::vector<std::string> kinds = {"dft", "nep", "pair", "eam", "tersoff", "sw"};
+const std::vector<std::string> engine_kinds = {"dft", "nep", "pair", "eam", "tersoff", "sw"};
 
 struct CommonSettings {
   std::string kind;
@@ -117,8 +117,8 @@ LoadedEngine load_table(const Table& table, const Purpose& purpose) {
   const std::string kind = !table.has("kind") && table.has("file") && !table.at("file").items().empty()
                                ? kind_in_name(table.at("file").items()[0])
                                : lowercase(table.at("kind").text());
-  if (std::ranges::find(kinds, kind) == kinds.end())
-    table.at("kind").fail("unknown kind of engine{}", suggestion(kind, kinds));
+  if (std::ranges::find(engine_kinds, kind) == engine_kinds.end())
+    table.at("kind").fail("unknown kind of engine{}", suggestion(kind, engine_kinds));
   Settings settings;
   CommonSettings common;
   common.declare(settings);

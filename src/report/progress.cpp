@@ -1,7 +1,10 @@
 #include "report/progress.hpp"
 
+#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+
+#include <cmath>
 
 #include "report/tables.hpp"
 

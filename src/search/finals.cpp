@@ -131,6 +131,7 @@ void Finals::hand_over(std::vector<Entrant> entrants, int stage) {
   }
   for (std::size_t given = 0, wanted = 0; (wanted = worth_relaxing(entrants, stage)) > given; given = wanted) {
     std::vector<Job> jobs;
+    jobs.reserve(wanted);
     for (std::size_t i = 0; i < wanted; ++i) jobs.push_back(entrants[i].job);
     run_new(std::move(jobs), batch);
   }
@@ -201,8 +202,7 @@ void Finals::try_spin_orders(int stage) {
   if (magnetic.empty()) return;
   std::vector<SharedRecord> parallel = runner_.ledger().ranking(stage).first(Ledger::most_ranked);
   std::erase_if(parallel, [](const SharedRecord& record) { return !record->reversed_spins.empty(); });
-  parallel.resize(
-      std::min<std::size_t>(parallel.size(), std::min(problem_.settings.finalists, most_magnetic_finalists)));
+  parallel.resize(std::min({static_cast<int>(parallel.size()), problem_.settings.finalists, most_magnetic_finalists}));
   std::vector<Job> jobs;
   for (const SharedRecord& parent : parallel) {
     if (parent->enthalpy > parallel[0]->enthalpy + most_gain_by_spins) break;

@@ -97,8 +97,8 @@ double DftEngine::nominal_seconds(const Composition& cell, double volume_per_ato
   double electrons = 0;
   for (const Species& species : method_->species) electrons += species.valence * cell.counts.at(species.element);
   const double spacing = std::sqrt(method_->k_spacing * method_->gapped_k_spacing);
-  const double mesh = method_->k_mesh ? method_->k_mesh->cast<double>().prod()
-                                      : std::pow(2 * pi / spacing / std::cbrt(volume) + 0.5, 3);
+  const std::optional<IntVec3> given = method_->k_mesh;
+  const double mesh = given ? given->cast<double>().prod() : std::pow(2 * pi / spacing / std::cbrt(volume) + 0.5, 3);
   return 2e-6 * method_->spins * (mesh / 2 + 1) * work_at_point(*method_, volume, electrons) * (1 + electrons / 250);
 }
 

@@ -1,6 +1,7 @@
 #include "engines/learned/environments.hpp"
 
 #include <algorithm>
+#include <numbers>
 
 #include "base/matrices.hpp"
 #include "crystal/symmetry_finder.hpp"
@@ -74,12 +75,12 @@ void Environments::find_directions() {
     const Mat3 strain =
         symmetry.symmetrised(structure.lattice, Mat3{{e[0], e[5], e[4]}, {e[5], e[1], e[3]}, {e[4], e[3], e[2]}});
     Eigen::VectorXd direction = Eigen::VectorXd::Zero(3 * atoms + 6);
-    direction.tail<6>() << strain.diagonal(), std::sqrt(2) * Vec3(strain(1, 2), strain(0, 2), strain(0, 1));
+    direction.tail<6>() << strain.diagonal(), std::numbers::sqrt2 * Vec3(strain(1, 2), strain(0, 2), strain(0, 1));
     add_if_new(direction, 1.0 / atoms);
   }
   directions_.resize(std::ssize(found), 3 * atoms + 6);
   for (int row = 0; row < directions_.rows(); ++row) directions_.row(row) = scales[row] * found[row];
-  directions_.rightCols<3>() *= std::sqrt(2);
+  directions_.rightCols<3>() *= std::numbers::sqrt2;
 }
 
 Eigen::VectorXd Environments::derivatives_in(std::span<const Vec3> forces, const Mat3& stress) const {

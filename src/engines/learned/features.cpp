@@ -44,7 +44,7 @@ Features::Features(std::shared_ptr<const NepTables> basis, std::span<const Examp
 std::vector<Regression::Group> Features::priors() const {
   const NepModel& model = basis_->model;
   // Sizes are in eV. The pair terms have their own, and the rest count by how much they vary.
-  Regression::Group offsets{{{constant, Eigen::Vector2d(1e-4, 1)}}, 1, true};
+  const Regression::Group offsets{{{constant, Eigen::Vector2d(1e-4, 1)}}, 1, true};
   Regression::Group likeness{{}, 0.5};
   Regression::Group pairs{{}, 0.5};
   Regression::Group angles{{}, 0.3};

@@ -62,7 +62,8 @@ void Learner::add(std::span<const Observation> observations, Team& team) {
   }
 }
 
-std::vector<Regression::Observations> Learner::sums_over_examples(std::span<const double> importance,
+std::vector<Regression::Observations> Learner::sums_over_examples(const Features& features,
+                                                                  std::span<const double> importance,
                                                                   Team& team) const {
   // Energies per atom, forces, and virials per atom.
   std::vector<Regression::Observations> kinds = {{0.01, 0.002}, {0.1, 0.01}, {0.08, 0.01}};
@@ -74,10 +75,10 @@ std::vector<Regression::Observations> Learner::sums_over_examples(std::span<cons
       starts[i + 1] = {starts[i][0] + 1, starts[i][1] + own.forces(), starts[i][2] + own.derivatives() - own.forces()};
     }
     std::array<Eigen::MatrixXd, 3> columns;
-    for (int kind = 0; kind < 3; ++kind) columns[kind].resize(features_->size() + 1, starts.back()[kind]);
+    for (int kind = 0; kind < 3; ++kind) columns[kind].resize(features.size() + 1, starts.back()[kind]);
     team.for_each(static_cast<int>(some.size()), [&](int i) {
-      Eigen::MatrixXd own(features_->size() + 1, some[i].values.size());
-      own << features_->of(some[i]), some[i].values.transpose();
+      Eigen::MatrixXd own(features.size() + 1, some[i].values.size());
+      own << features.of(some[i]), some[i].values.transpose();
       for (Eigen::Index kind = 0, taken = 0; kind < 3; ++kind) {
         const auto count = starts[i + 1][kind] - starts[i][kind];
         columns[kind].middleCols(starts[i][kind], count) = importance[first + i] * own.middleCols(taken, count);
@@ -97,7 +98,7 @@ void Learner::fit(Team& team) {
   for (const Example& example : examples_)
     importance.push_back(1 / (1 + (example.enthalpy - lowest) / halving_enthalpy));
   const Features& features = features_.emplace(basis_, examples_, importance);
-  const Regression& regression = regression_.emplace(features.priors(), sums_over_examples(importance, team));
+  const Regression& regression = regression_.emplace(features.priors(), sums_over_examples(features, importance, team));
 
   NepModel model = with_cores();
   model.networks = features.networks(regression.weights());

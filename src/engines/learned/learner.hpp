@@ -28,7 +28,8 @@ class Learner {
   [[nodiscard]] double noise() const;
 
  private:
-  [[nodiscard]] std::vector<Regression::Observations> sums_over_examples(std::span<const double> importance,
+  [[nodiscard]] std::vector<Regression::Observations> sums_over_examples(const Features& features,
+                                                                         std::span<const double> importance,
                                                                          Team& team) const;
   [[nodiscard]] NepModel with_cores() const;
   [[nodiscard]] std::shared_ptr<const Engine> walled_in(NepModel model, double lowest_enthalpy) const;

@@ -124,6 +124,7 @@ std::vector<Job> Guide::plan_round(const Runner::Batch& batch) {
   for (const Record& minimum : prospects.worth_sampling(count - static_cast<int>(jobs.size()))) {
     const auto ideal = idealised(FoundSymmetry(minimum.structure, usual_symmetry_tolerance));
     Job& job = jobs.emplace_back(sample_of(ideal ? ideal->structure : minimum.structure, Operator::sample));
+    if (samples_.all().empty()) continue;  // a given potential has its own zero of energy
     job.record.predicted = minimum.predicted;
     job.record.uncertainty = minimum.uncertainty;
   }

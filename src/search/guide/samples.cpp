@@ -88,7 +88,8 @@ std::int64_t Samples::needed() const {
 int Samples::next_batch() const {
   // The model changes most in the first rounds.
   const std::int64_t usual = 2 * (tried_ < 240 ? std::clamp<std::int64_t>(tried_ / 8, 1, 6) : tried_ / 40);
-  const auto wanted = std::max<std::int64_t>({usual, problem_.settings.batch, tried_ == 0 ? 4 : 0});
+  const std::int64_t least = std::max(problem_.settings.batch, tried_ == 0 ? 4 : 0);
+  const std::int64_t wanted = std::max(usual, least);
   const auto limit = problem_.settings.max_relaxations;
   return static_cast<int>(limit > 0 ? std::min(wanted, limit - tried_) : wanted);
 }

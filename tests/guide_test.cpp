@@ -5,6 +5,7 @@
 
 #include "crystal/symmetry_finder.hpp"
 #include "search/guide/prospects.hpp"
+#include "search/handicaps.hpp"
 #include "search/spin_orders.hpp"
 #include "store/store.hpp"
 #include "support.hpp"
@@ -188,6 +189,15 @@ TEST(Prospects, CountlessPackingsOfOneChainDoNotHideAnotherKindOfBonding) {
   const auto chosen = prospects.worth_sampling(2);
   EXPECT_EQ(niche_of(chosen.at(0).structure), Niche{2});
   EXPECT_EQ(niche_of(chosen.at(1).structure), Niche{4});
+}
+
+TEST(Handicaps, StackingsThatTieGoOnOnlyInTheirCheapCells) {
+  const std::vector<Contender> graphites{{0, 4, 4}, {1e-4, 2, 24}, {2e-4, 4, 2}, {3e-4, 4, 24}, {0.004, 4, 2}};
+  const double never = std::numeric_limits<double>::infinity();
+  EXPECT_EQ(handicaps_of(graphites, 0.012, 0.001, true), (std::vector{never, 0.0, never, 0.0, 0.012}));
+  EXPECT_EQ(handicaps_of(graphites, 0.012, 0.001, false), (std::vector{0.012, 0.0, 0.012, 0.0, 0.012}));
+  const std::vector<Contender> clear_winner{{0, 8, 1}, {0.002, 2, 48}};
+  EXPECT_EQ(handicaps_of(clear_winner, 0.012, 0.001, true), (std::vector{0.0, 0.0}));
 }
 
 TEST(SpinOrders, RockSaltHasTypesOneAndTwo) {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <ranges>
 #include <utility>
 
 #include "base/text.hpp"
 #include "crystal/symmetry_finder.hpp"
 #include "search/candidate_maker.hpp"
+#include "search/handicaps.hpp"
 #include "search/spin_orders.hpp"
 
 namespace druse {
@@ -20,11 +20,11 @@ constexpr int most_doubled_atoms = 100;
 
 // In eV/atom.
 constexpr double least_margin = 0.012;  // by which a structure may trail the best, and still be passed on
+constexpr double close_tie = 0.001;
 constexpr double usual_model_error = 0.01;
 constexpr double most_gain_by_spins = 0.12;
 
 constexpr double margin_in_scatters = 2.5;
-constexpr double cheap_atoms_for_operation = 0.4;
 constexpr std::size_t first_wave = 3;
 constexpr int most_magnetic_finalists = 3;
 
@@ -58,7 +58,10 @@ void Finals::run() {
 int Finals::unconfirmed_stage() const {
   for (int stage = 2; stage <= std::ssize(problem_.keeps); ++stage) {
     const auto entrants = from_stage_before(stage);
-    if (!entrants.empty() && !runner_.ledger().has_done(entrants[0].job.record.job)) return stage - 1;
+    const bool is_confirmed = std::ranges::any_of(entrants, [&](const Entrant& entrant) {
+      return entrant.enthalpy < entrants[0].enthalpy + close_tie && runner_.ledger().has_done(entrant.job.record.job);
+    });
+    if (!entrants.empty() && !is_confirmed) return stage - 1;
   }
   return 0;
 }
@@ -121,12 +124,16 @@ void Finals::hand_over(std::vector<Entrant> entrants, int stage) {
   const Runner::Batch batch{stage == 1 ? "relaxing the model's best" : "relaxing the best of the stage before", stage,
                             false, guide_ != nullptr};
   if (stage > 1 && !engine_of(stage - 1).is_cheap()) {
-    // One that is dear for lack of symmetry goes on if it may win, but not just to be listed.
-    for (Entrant& entrant : entrants | std::views::drop(1)) {
+    std::vector<Contender> contenders;
+    contenders.reserve(entrants.size());
+    for (const Entrant& entrant : entrants) {
       const Structure& structure = entrant.job.order.parents[0];
-      const auto operations = static_cast<double>(FoundSymmetry(structure, 1e-3).primitive_operations().size());
-      if (structure.size() > cheap_atoms_for_operation * operations) entrant.handicap = least_margin;
+      const auto operations = std::ssize(FoundSymmetry(structure, 1e-3).primitive_operations());
+      contenders.push_back({entrant.enthalpy, structure.size(), static_cast<int>(operations)});
     }
+    const auto handicaps = handicaps_of(contenders, least_margin, close_tie, stage == std::ssize(problem_.keeps));
+    for (std::size_t i = 0; i < entrants.size(); ++i) entrants[i].handicap = handicaps[i];
+    std::erase_if(entrants, [](const Entrant& entrant) { return std::isinf(entrant.handicap); });
     std::ranges::stable_sort(entrants, {}, &Entrant::standing);
   }
   for (std::size_t given = 0, wanted = 0; (wanted = worth_relaxing(entrants, stage)) > given; given = wanted) {

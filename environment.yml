@@ -13,6 +13,7 @@ dependencies:
   - gemmi
   - libhwy
   - liblapacke
+  - libmongoc
   - libsqlite
   - libxc-c=*=cpu*
   - nlohmann_json
@@ -20,6 +21,7 @@ dependencies:
   - pugixml
   - spglib
   - tomlplusplus
+  - zstd
   - gtest
   - gmock
   - rapidcheck

@@ -12,8 +12,10 @@ pkg_check_modules(eigen REQUIRED IMPORTED_TARGET eigen3)
 pkg_check_modules(fftw REQUIRED IMPORTED_TARGET fftw3)
 pkg_check_modules(lapacke REQUIRED IMPORTED_TARGET lapacke)
 pkg_check_modules(libxc REQUIRED IMPORTED_TARGET libxc)
+pkg_check_modules(mongoc REQUIRED libmongoc-1.0)
 pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
 pkg_check_modules(spglib REQUIRED IMPORTED_TARGET spglib)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
 # Debian ships gemmi as headers alone, with no CMake package. Later versions have a library too.
 find_path(GEMMI_INCLUDE_DIR gemmi/cif.hpp REQUIRED)

@@ -11,4 +11,5 @@ set_source_files_properties(support.cpp PROPERTIES
 add_dependencies(druse_tests druse)
 
 include(GoogleTest)
-gtest_discover_tests(druse_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
+# Those that need a server are run by tests/cluster.
+gtest_discover_tests(druse_tests TEST_FILTER -MongoDB/* DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)

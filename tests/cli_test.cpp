@@ -2,7 +2,7 @@
 #include <thread>
 
 #include "formats/structure_file.hpp"
-#include "store/store.hpp"
+#include "store/location.hpp"
 #include "support.hpp"
 
 namespace druse::test {

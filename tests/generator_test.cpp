@@ -5,7 +5,7 @@
 #include "motion/relax.hpp"
 #include "pseudo/generated.hpp"
 #include "pseudo/upf.hpp"
-#include "store/store.hpp"
+#include "store/location.hpp"
 #include "support.hpp"
 
 namespace druse::test {

@@ -7,7 +7,7 @@
 #include "search/guide/prospects.hpp"
 #include "search/handicaps.hpp"
 #include "search/spin_orders.hpp"
-#include "store/store.hpp"
+#include "store/location.hpp"
 #include "support.hpp"
 
 namespace druse::test {

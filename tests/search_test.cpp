@@ -1,9 +1,8 @@
-#include <sqlite3.h>
-
 #include "api/run_search.hpp"
 #include "api/search_problem.hpp"
 #include "search/candidate_maker.hpp"
 #include "search/search.hpp"
+#include "search/worker.hpp"
 #include "support.hpp"
 
 namespace druse::test {
@@ -203,7 +202,7 @@ TEST(Search, AFaultCostsOneCandidate) {
           .problem;
   problem.workshop.stages = {std::make_shared<FaultyEngine>()};
   const auto store = create_store(scratch / "");
-  const auto executor = make_thread_executor(2, [&] { return problem.workshop.make_worker(2); });
+  const auto executor = make_thread_executor(2, [&] { return make_worker(problem, 2); });
   Unobserved observer;
   Search(problem, {*store, *executor, 2, observer, never}).run();
   EXPECT_NEAR(store->ranking(1, 1).at(0).enthalpy, -3.54, 1e-4);
@@ -243,33 +242,6 @@ TEST(Ranking, TheLowerDuplicateStaysAndTheSizeIsBounded) {
   ASSERT_EQ(demotions.size(), 2U);
   EXPECT_EQ(std::pair(demotions[0].id, demotions[0].duplicate_of), (std::pair<RecordId, RecordId>(1, 3)));
   EXPECT_EQ(std::pair(ranking.best().id, ranking.worst().id), (std::pair<RecordId, RecordId>(5, 3)));
-}
-
-TEST(Store, KeepsRecordsWholeAndRefusesANewerFormat) {
-  const Scratch scratch;
-  const Record record{.id = 1,
-                      .generation = 4,
-                      .origin = "crossover",
-                      .parents = {7, 9},
-                      .status = Status::rough,
-                      .note = "'; DROP TABLE structures",
-                      .enthalpy = -1.0 / 3,
-                      .space_group = 136,
-                      .structure = rutile(),
-                      .fingerprint = Fingerprint::of(rutile())};
-  create_store(scratch / "")->append({&record, 1}, {});
-  const Record read = open_store(scratch / "")->generation(4).at(0);
-  EXPECT_EQ(
-      std::tie(read.origin, read.parents, read.status, read.note, read.enthalpy, read.fingerprint.values),
-      std::tie(record.origin, record.parents, record.status, record.note, record.enthalpy, record.fingerprint.values));
-  EXPECT_EQ(std::tie(read.structure.lattice, read.structure.elements, read.structure.fractional),
-            std::tie(record.structure.lattice, record.structure.elements, record.structure.fractional));
-
-  sqlite3* database = nullptr;
-  sqlite3_open((scratch / store_file_name).c_str(), &database);
-  sqlite3_exec(database, "PRAGMA user_version = 99", nullptr, nullptr, nullptr);
-  sqlite3_close(database);
-  EXPECT_THAT(error_of([&] { open_store(scratch / ""); }), HasSubstr("has format 99"));
 }
 
 }  // namespace

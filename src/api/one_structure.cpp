@@ -15,6 +15,12 @@ Document numbers_of(const Vec3& v) { return {v.x(), v.y(), v.z()}; }
 
 Document columns_of(const Mat3& m) { return {numbers_of(m.col(0)), numbers_of(m.col(1)), numbers_of(m.col(2))}; }
 
+LoadedEngine runnable_engine(const Table& setting, const Purpose& purpose) {
+  LoadedEngine loaded = load_last_engine(setting, purpose);
+  FarmSettings().check(loaded.needs.programs);
+  return loaded;
+}
+
 Relaxed relax_with(const LoadedEngine& loaded, const Structure& structure, const RelaxSettings& settings,
                    const Host& host) {
   const auto engine = loaded.prototype->clone();
@@ -97,7 +103,7 @@ Host host_with(int threads, Progress& progress) {
 }
 
 std::unique_ptr<Engine> engine_for(const Table& setting, const Structure& structure, const Host& host) {
-  auto engine = load_last_engine(setting, {structure.composition(), 0, &structure}).prototype->clone();
+  auto engine = runnable_engine(setting, {structure.composition(), 0, &structure}).prototype->clone();
   engine->attach(host);
   return engine;
 }
@@ -112,11 +118,11 @@ void RelaxSettings::declare(Settings& settings) {
 
 Relaxed relax_structure(const Structure& structure, const RelaxSettings& settings, const Host& host) {
   const auto load_for = [&](const Structure& held) {
-    return load_last_engine(settings.engine, {held.composition(), settings.pressure * units::gpa, &held});
+    return runnable_engine(settings.engine, {held.composition(), settings.pressure * units::gpa, &held});
   };
   const LoadedEngine first = load_for(structure);
   Relaxed relaxed = relax_with(first, structure, settings, host);
-  if (first.prototype->is_cheap()) return relaxed;
+  if (first.prototype->is_cheap() || first.needs.is_outside) return relaxed;
   // The structure that it came to may call for harder pseudopotentials.
   const LoadedEngine second = load_for(relaxed.structure);
   if (!(second.identity["ecut"] >= first.identity["ecut"]) || second.name == first.name) return relaxed;

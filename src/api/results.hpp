@@ -6,6 +6,7 @@
 #include "base/settings.hpp"
 #include "formats/structure_file.hpp"
 #include "report/tables.hpp"
+#include "store/location.hpp"
 
 // Reading a run, finished or not.
 namespace druse {

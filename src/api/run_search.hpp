@@ -33,6 +33,9 @@ struct SearchResult {
   std::optional<Guidance> guidance;
 };
 
+/// What the search would submit. It checks all that it can, and writes nothing.
+std::string describe_search(const SearchSettings& settings);
+
 /// Runs or resumes a search in its folder. Throws if it is interrupted, with all that was done stored.
 SearchResult run_search(const SearchSettings& settings, Progress& progress, const std::atomic<bool>& is_interrupted);
 

@@ -4,8 +4,8 @@
 
 #include "base/text.hpp"
 #include "base/units.hpp"
-#include "engines/catalogue.hpp"
 #include "formats/structure_file.hpp"
+#include "store/location.hpp"
 
 namespace druse {
 namespace {
@@ -53,7 +53,7 @@ Document choose_guide(const Table& setting, PreparedSearch& search) {
   if (given.size() > 1 || !given[0].prototype->is_cheap())
     setting.fail("a guide must be one potential, such as nep.txt");
   problem.given_guide = given[0].prototype;
-  search.guide_name = given[0].name;
+  search.guide = given[0];
   return given[0].identity;
 }
 
@@ -82,25 +82,37 @@ Document identity_of(const Problem& problem, const std::vector<LoadedEngine>& en
 
 }  // namespace
 
-PreparedSearch prepare_search(const SearchSettings& settings) {
+Problem problem_without_engines(const SearchSettings& settings) {
   if (settings.formula.empty()) fail("no formula is given; add formula = \"...\" to the file");
   const Composition written = Composition::parse(settings.formula);
-  PreparedSearch search;
-  Problem& problem = search.problem;
-  problem = {settings,
+  Problem problem{settings,
              written,
              settings.cell_sizes(written),
              {},
              {written.with_units(1), settings.pressure * units::gpa, settings.convergence, {}}};
+  if (settings.window == 0) problem.settings.window = SearchSettings::usual_window;
+  return problem;
+}
+
+PreparedSearch prepare_search(const SearchSettings& settings) {
+  PreparedSearch search{.problem = problem_without_engines(settings), .has_given_window = settings.window > 0};
+  Problem& problem = search.problem;
+  const Composition& written = problem.written;
   if (settings.breed && std::ranges::max(settings.shares) == 0) fail("all shares are zero; give some operator a share");
   if (!settings.symmetry && !settings.groups.empty())
     fail("groups are given, but symmetry is off; drop one of the two");
-  const auto engines = load_engines(settings.engine, {written, problem.workshop.pressure});
+  check_store_address(settings.store);
+  const auto& engines = search.engines = load_engines(settings.engine, {written, problem.workshop.pressure});
+  Arguments programs;
   for (const LoadedEngine& engine : engines) {
     problem.workshop.stages.push_back(engine.prototype);
-    search.engine_names.push_back(engine.name);
     problem.keeps.push_back(engine.keep);
+    programs.insert(programs.end(), engine.needs.programs.begin(), engine.needs.programs.end());
   }
+  settings.farm.check(programs);
+  constexpr std::array<std::string_view, 2> orders = {"planned", "finished"};
+  problem.takes_results_in_order =
+      settings.order.empty() ? !engines[0].needs.is_outside : index_of_choice(Table(settings.order, "order"), orders) == 0;
   const Document guide = choose_guide(settings.guide, search);
   problem.seeds = read_seeds(settings.seeds, problem.workshop.unit);
   std::ignore = Planner(problem);  // refuses groups and distances that cannot be used, before a folder is made
@@ -111,7 +123,18 @@ PreparedSearch prepare_search(const SearchSettings& settings) {
   return search;
 }
 
-void refuse_changed_settings(const Document& stored, const PreparedSearch& search) {
+void settle_identity(Store& store, const PreparedSearch& search) {
+  Document stored = store.settings();
+  if (stored.contains(unfinished_copy_key)) fail("{} holds a copy that was cut short; export it again", search.folder.string());
+  if (stored == search.identity) return;
+  // A template that failed must be open to mending, and a stage that has given nothing yet may change.
+  if (!store.has_results_of(1)) stored = search.identity;
+  for (const char* key : {"engine", "ties_within"}) {
+    for (std::size_t i = 1; i < std::min(stored[key].size(), search.engines.size()); ++i) {
+      if (stored[key][i] != search.identity[key][i] && !store.has_results_of(static_cast<int>(i) + 1))
+        stored[key][i] = search.identity[key][i];
+    }
+  }
   for (const auto& [key, value] : search.identity.items()) {
     const Document before = stored.value(key, Document());
     if (before == value) continue;
@@ -119,9 +142,10 @@ void refuse_changed_settings(const Document& stored, const PreparedSearch& searc
                                    ? fmt::format("another {}, or a potential file that has since changed", key)
                                    : fmt::format("{} = {}, not {}", key, excerpt(before.dump()), excerpt(value.dump()));
     fail(
-        "{} holds a search with {}. Only the limits and the threads may change on resuming; use --out for a new folder",
+        "{} holds a search with {}. Only the limits, the threads and the farm may change on resuming; use --out for a new folder",
         search.folder.string(), change);
   }
+  store.set_settings(search.identity);
 }
 
 }  // namespace druse

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "engines/catalogue.hpp"
 #include "search/planner.hpp"
 
 namespace druse {
@@ -11,8 +12,9 @@ namespace druse {
 struct PreparedSearch {
   Problem problem;
   Path folder;
-  std::vector<std::string> engine_names;
-  std::string guide_name;  ///< of a potential that was given
+  std::vector<LoadedEngine> engines;
+  std::optional<LoadedEngine> guide;  ///< a potential that was given
+  bool has_given_window = false;
 
   /// The settings that decide the results, with files named by their content. A resumption must have the same.
   Document identity;
@@ -20,7 +22,9 @@ struct PreparedSearch {
 
 PreparedSearch prepare_search(const SearchSettings& settings);
 
-/// Throws, naming the first difference, unless the stored identity is this one.
-void refuse_changed_settings(const Document& stored, const PreparedSearch& search);
+Problem problem_without_engines(const SearchSettings& settings);
+
+/// Stores the identity. Throws, naming the first difference, if results that are stored depend on another.
+void settle_identity(Store& store, const PreparedSearch& search);
 
 }  // namespace druse

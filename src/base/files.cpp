@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <fstream>
@@ -14,8 +15,6 @@
 
 namespace druse {
 namespace {
-
-std::string last_system_error() { return std::generic_category().message(errno); }
 
 void unify_line_ends(std::string& text) {
   if (text.find('\r') == std::string::npos) return;
@@ -29,8 +28,19 @@ void unify_line_ends(std::string& text) {
 
 }  // namespace
 
+std::string last_system_error() { return std::generic_category().message(errno); }
+
+std::string read_bytes(const Path& path, std::size_t most) {
+  std::error_code no_size;
+  const std::size_t size = std::filesystem::file_size(path, no_size);
+  std::string bytes(no_size ? 0 : std::min(size, most), '\0');
+  std::ifstream stream(path, std::ios::binary);
+  stream.seekg(static_cast<std::streamoff>(size - bytes.size()));
+  bytes.resize(stream.read(bytes.data(), std::ssize(bytes)).gcount());
+  return bytes;
+}
+
 std::string read_text(const Path& path) {
-  constexpr std::size_t largest = std::size_t{1} << 30U;
   std::error_code no_size;
   if (std::filesystem::is_directory(path, no_size)) fail("{} is a folder, where a file is expected", path.string());
   std::ifstream stream(path, std::ios::binary);
@@ -44,7 +54,7 @@ std::string read_text(const Path& path) {
     if (piece.find('\0') != std::string_view::npos) {
       fail("{} is not plain text; unpack it, or save it as UTF-8", path.string());
     }
-    if (text.size() > largest || (!no_size && size > largest)) fail("{} is over the limit of 1 GiB", path.string());
+    if (text.size() > largest_file || (!no_size && size > largest_file)) fail("{} is over the limit of 1 GiB", path.string());
     text += piece;
   }
   if (stream.bad()) fail("cannot read {}: {}", path.string(), last_system_error());

@@ -10,6 +10,14 @@ namespace druse {
 
 using Path = std::filesystem::path;
 
+inline constexpr std::size_t largest_file = std::size_t{1} << 30U;
+
+/// What errno says.
+std::string last_system_error();
+
+/// A file as it is, or its last bytes. Empty if it cannot be read.
+std::string read_bytes(const Path& path, std::size_t most = largest_file);
+
 /// The text of a file of up to 1 GiB, with "\n" for line ends and without a byte order mark.
 std::string read_text(const Path& path);
 

@@ -68,4 +68,13 @@ class Settings {
   std::deque<Setting> settings_;
 };
 
+/// Calls describe(heading, settings) for a struct that declares its keys.
+template <class Keys, class Describe>
+void describe_keys(std::string_view heading, const Describe& describe) {
+  Keys keys;
+  Settings settings;
+  keys.declare(settings);
+  describe(heading, settings);
+}
+
 }  // namespace druse

@@ -39,10 +39,11 @@ Document to_document(const toml::node& node, const std::string& key, std::map<st
 
 }  // namespace
 
-Table Table::read_toml(const Path& file) {
+Table Table::read_toml(const Path& file) { return parse_toml(read_text(file), file); }
+
+Table Table::parse_toml(std::string_view text, const Path& file) {
   constexpr std::size_t largest = 1U << 20U;
   constexpr std::ptrdiff_t most_dots_in_a_line = 2000;  // toml++ limits nested values, but not dotted keys
-  const std::string text = read_text(file);
   if (text.size() > largest) druse::fail("{} is over the limit of 1 MiB for a settings file", file.string());
   for (const auto line : split(text, "\n")) {
     if (std::ranges::count(line, '.') > most_dots_in_a_line) druse::fail("{} is nested too deeply", file.string());
@@ -61,6 +62,13 @@ Table Table::read_toml(const Path& file) {
 Table Table::part(const Document& value, std::string key) const {
   Table table(value, std::move(key));
   table.source_ = source_;
+  table.luggage_ = luggage_;
+  return table;
+}
+
+Table Table::carrying(std::shared_ptr<Luggage> luggage) const {
+  Table table = *this;
+  table.luggage_ = std::move(luggage);
   return table;
 }
 
@@ -93,6 +101,14 @@ double Table::number() const {
 std::string Table::text() const {
   if (!value_.is_string()) fail("expected text in quotes, found {}", excerpt(value_.dump()));
   return value_.get<std::string>();
+}
+
+std::vector<std::string> Table::texts() const {
+  if (value_.is_null()) return {};
+  const std::vector<Table> all = items();
+  std::vector<std::string> found(all.size());
+  std::ranges::transform(all, found.begin(), &Table::text);
+  return found;
 }
 
 Path Table::path() const {

@@ -10,6 +10,7 @@
 #include "base/document.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/luggage.hpp"
 
 namespace druse {
 
@@ -22,6 +23,13 @@ class Table {
   Table(Document value, std::string place) : value_(std::move(value)), key_(std::move(place)) {}
 
   static Table read_toml(const Path& file);
+  static Table parse_toml(std::string_view text, const Path& file);
+
+  /// The same, and all that it and its parts fetch goes through the luggage.
+  [[nodiscard]] Table carrying(std::shared_ptr<Luggage> luggage) const;
+  [[nodiscard]] NamedFiles fetch(const std::string& key, const std::function<NamedFiles()>& read) const {
+    return luggage_ ? luggage_->fetch(key, read) : read();
+  }
 
   [[nodiscard]] const Document& value() const { return value_; }
   [[nodiscard]] bool has(std::string_view key) const { return value_.contains(key); }
@@ -36,6 +44,9 @@ class Table {
 
   [[nodiscard]] double number() const;
   [[nodiscard]] std::string text() const;
+
+  /// Of each item; none if there is no value.
+  [[nodiscard]] std::vector<std::string> texts() const;
 
   /// A path in a file is relative to that file.
   [[nodiscard]] Path path() const;
@@ -59,6 +70,7 @@ class Table {
   Document value_;
   std::string key_;
   std::shared_ptr<const Source> source_;
+  std::shared_ptr<Luggage> luggage_;
 };
 
 }  // namespace druse

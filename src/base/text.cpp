@@ -28,9 +28,9 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   for (const char letter : a) {
     std::size_t diagonal = row[0]++;
     for (std::size_t j = 1; j < row.size(); ++j) {
-      const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
+      const std::size_t changed = diagonal + (letter == b[j - 1] ? 0 : 1);
       diagonal = row[j];
-      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+      row[j] = std::min({changed, row[j] + 1, row[j - 1] + 1});
     }
   }
   return row.back();
@@ -55,6 +55,13 @@ std::string without(std::string_view text, std::string_view characters) {
   std::string kept(text);
   std::erase_if(kept, [&](char c) { return characters.find(c) != std::string_view::npos; });
   return kept;
+}
+
+std::string replaced(std::string_view text, std::string_view piece, std::string_view by) {
+  std::string result;
+  for (std::size_t at = 0; (at = text.find(piece)) != std::string_view::npos; text.remove_prefix(at + piece.size()))
+    result.append(text, 0, at).append(by);
+  return result.append(text);
 }
 
 std::string_view before(std::string_view text, std::string_view marks) {
@@ -100,9 +107,39 @@ std::optional<double> parse_fraction(std::string_view word) {
 
 std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 60;
-  std::string shown(trimmed(text).substr(0, longest));
+  std::string shown = without_passwords(trimmed(text)).substr(0, longest);
   std::ranges::replace_if(shown, [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
   return trimmed(text).size() > longest ? shown + "..." : shown;
+}
+
+std::string last_lines(std::string_view log, int count) {
+  constexpr std::size_t longest = 200;
+  Words lines = split(log.substr(log.size() - std::min(log.size(), 20 * longest * count)), "\r\n");
+  std::erase_if(lines, [](std::string_view line) { return trimmed(line).empty(); });
+  std::string kept;
+  for (const auto line : std::span(lines).last(std::min<std::size_t>(count, lines.size())))
+    kept.append(kept.empty() ? "" : "\n").append(trimmed(line).substr(0, longest));
+  std::ranges::replace_if(kept, [](unsigned char c) { return c != '\n' && (c < ' ' || c > '~'); }, ' ');
+  return kept;
+}
+
+std::string without_passwords(std::string_view text) {
+  std::string shown(text);
+  const std::string lower = lowercase(text);
+  const std::size_t start = std::min({lower.find("mongodb:/"), lower.find("mongodb+srv:/"), lower.find("mongo:/")});
+  if (start == std::string::npos) return shown;
+  const std::size_t slashes = shown.find(":/", start);
+  // As people type them, passwords may hold any character, so all up to the last @ goes.
+  const std::size_t colon = shown.find(':', slashes + 1);
+  const std::size_t at = shown.rfind('@');
+  if (at != std::string::npos && colon < at) shown.replace(colon + 1, at - colon - 1, "***");
+  for (const std::string_view option : {"password=", "authmechanismproperties="}) {
+    const std::size_t found = lowercase(shown).find(option, slashes);
+    if (found == std::string::npos) continue;
+    const std::size_t value = found + option.size();
+    shown.replace(value, shown.find_first_of("&# '", value) - value, "***");
+  }
+  return shown;
 }
 
 std::string suggestion(std::string_view word, std::span<const std::string> choices) {

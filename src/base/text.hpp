@@ -14,6 +14,9 @@ std::string_view trimmed(std::string_view text);
 std::string lowercase(std::string_view text);
 std::string without(std::string_view text, std::string_view characters);
 
+std::string replaced(std::string_view text, std::string_view piece, std::string_view by);
+inline bool holds(std::string_view text, std::string_view piece) { return text.find(piece) != std::string_view::npos; }
+
 /// The text before the first of the given characters.
 std::string_view before(std::string_view text, std::string_view marks);
 
@@ -28,6 +31,12 @@ std::optional<double> parse_fraction(std::string_view word);
 
 /// Text from a file, made fit for a message: short, and free of control characters.
 std::string excerpt(std::string_view text);
+
+/// The last lines of a log that are not blank, cut to a sane length and made printable ASCII.
+std::string last_lines(std::string_view log, int count);
+
+/// With *** for the password in any MongoDB address.
+std::string without_passwords(std::string_view text);
 
 /// "; did you mean 'x'?" if one of the choices is near the word, else the list of choices if it is short.
 std::string suggestion(std::string_view word, std::span<const std::string> choices);

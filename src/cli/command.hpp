@@ -65,6 +65,7 @@ std::unique_ptr<Command> pseudo_command();
 std::unique_ptr<Command> info_command();
 std::unique_ptr<Command> convert_command();
 std::unique_ptr<Command> compare_command();
+std::unique_ptr<Command> task_command();
 
 /// The page docs/settings.md.
 std::string reference_page(const std::vector<std::unique_ptr<Command>>& commands);

@@ -1,4 +1,6 @@
 #include "api/results.hpp"
+#include "base/compression.hpp"
+#include "base/text.hpp"
 #include "cli/command.hpp"
 
 namespace druse::cli {
@@ -8,8 +10,8 @@ class ExportCommand final : public FileCommand {
  public:
   [[nodiscard]] Description describe() const override {
     return {"export",
-            "Write structures of a search to files. It works while the search runs.",
-            {{"RUN", "The folder of a search."}},
+            "Write structures of a search to files, which works while it runs, or copy it to another store.",
+            {{"RUN", "The folder of a search, or its address in MongoDB."}},
             "export druse-Ti16O32-0GPa --top 5 --format vasp --out best"};
   }
 
@@ -20,14 +22,23 @@ class ExportCommand final : public FileCommand {
     selection_.declare(settings);
     settings.add("id", &ids_, "These structures, ranked or not, in place of the best.").range(1, 2e9);
     settings.add("all", &wants_all_, "Every stored structure, in place of the best.");
+    settings.add("files", &wants_files_, "Write the output files that `keep_files` kept, in a folder for each.");
+    settings.add("store", &store_, "Copy the whole run to this new folder, or to `mongodb://host/database`.");
   }
 
   Output run() override {
+    if (!store_.empty()) {
+      if (!out_.empty()) fail("--store says where the copy goes; drop --out");
+      const std::string place = copy_run(path(), store_);
+      return {{{"store", place}}, fmt::format("Copied the run to {}\n", place)};
+    }
+    if (holds(out_.string(), "://")) fail("to copy a run to MongoDB, use --store in place of --out");
     const auto store = open_store(path());
     const Document settings = store->settings();
     if (settings.is_null()) fail("{} holds no structures yet", path().string());
     const double pressure = settings.at("pressure");
-    if (out_.empty()) out_ = (std::filesystem::is_directory(path()) ? path() : path().parent_path()) / "export";
+    if (out_.empty()) out_ = folder_of_run(path()) / "export";
+    if (wants_files_) return with_kept_files(*store);
     const bool is_one_file = !std::filesystem::is_directory(out_) && format_in_name(out_).has_value();
     if (format_.empty() && !is_one_file && out_.has_extension() && !std::filesystem::is_directory(out_)) {
       fail("{}: the name tells no known format; if it is a folder, add --format", out_.string());
@@ -59,17 +70,30 @@ class ExportCommand final : public FileCommand {
   }
 
  private:
+  [[nodiscard]] Output with_kept_files(const Store& store) const {
+    std::vector<std::string> files;
+    for_each_chosen(store, [&](const Record& record, const std::string& /*prefix*/) {
+      const Path folder = out_ / std::to_string(record.id);
+      for (const auto& [name, content] : store.files_of(record.id)) {
+        make_folder(folder);
+        write_text(files.emplace_back(folder / Path(name).filename()), decompressed(content));
+      }
+    });
+    if (files.empty()) fail("no files were kept for these structures; list them in the engine's keep_files");
+    return {{{"files", files}}, fmt::format("Wrote {} file{} to {}\n", files.size(), files.size() == 1 ? "" : "s", out_.string())};
+  }
+
   void for_each_chosen(const Store& store, const std::function<void(const Record&, const std::string&)>& write) const {
     if (wants_all_) {
       store.for_each_record([&](const Record& record) {
-        if (record.status != Status::failed) write(record, "");
+        if (record.status != Status::failed || wants_files_) write(record, "");
       });
       return;
     }
     for (const int id : ids_) {
       const auto record = store.find(id);
       if (!record) fail("{} has no structure {}; its ids go up to {}", path().string(), id, store.last_id());
-      if (record->status == Status::failed) fail("candidate {} has no structure: {}", id, record->note);
+      if (record->status == Status::failed && !wants_files_) fail("candidate {} has no structure: {}", id, record->note);
       write(*record, "");
     }
     if (!ids_.empty()) return;
@@ -81,7 +105,8 @@ class ExportCommand final : public FileCommand {
   std::string format_;
   RankingSelection selection_;
   std::vector<int> ids_;
-  bool wants_all_ = false;
+  bool wants_all_ = false, wants_files_ = false;
+  std::string store_;
 };
 
 }  // namespace

@@ -9,7 +9,7 @@ class ListCommand final : public FileCommand {
   [[nodiscard]] Description describe() const override {
     return {"list",
             "Show the ranking of a search, or one generation. It works while the search runs.",
-            {{"RUN", "The folder of a search."}},
+            {{"RUN", "The folder of a search, or its address in MongoDB. One without #name lists the searches there."}},
             "list druse-Ti16O32-0GPa --generation 3"};
   }
 
@@ -20,12 +20,13 @@ class ListCommand final : public FileCommand {
   }
 
   Output run() override {
+    if (const auto searches = searches_at(path())) return with_searches(*searches);
     const auto store = open_store(path());
     Output output{{{"structures", Document::array()}, {"relaxations", store->last_id()}}, {}};
     if (generation_ > 0) return with_generation(*store, std::move(output));
     const auto ranking = selection_.read(*store);
-    const Path folder = std::filesystem::is_directory(path()) ? path() : path().parent_path();
-    const bool has_files = selection_.stage == 0 || selection_.stage == store->last_stage();
+    const Path folder = folder_of_run(path());
+    const bool has_files = (selection_.stage == 0 || selection_.stage == store->last_stage()) && !folder.empty() && std::filesystem::exists(ranked_file(folder, 1));
     for (int i = 0; i < std::ssize(ranking); ++i) {
       Document& entry = output.json["structures"].emplace_back(druse::describe(ranking[i]));
       entry["file"] = has_files && i < ranked_files ? Document(ranked_file(folder, i + 1).string()) : Document();
@@ -35,6 +36,16 @@ class ListCommand final : public FileCommand {
   }
 
  private:
+  static Output with_searches(const std::vector<StoredSearch>& searches) {
+    constexpr std::string_view row = "{:<40} {:<14} {:>8} {:>11}\n";
+    Output output{{{"searches", Document::array()}}, fmt::format(row, "name", "formula", "GPa", "structures")};
+    for (const auto& [name, formula, pressure, count] : searches) {
+      output.json["searches"].push_back({{"name", name}, {"formula", formula}, {"pressure_gpa", pressure}, {"structures", count}});
+      output.text += fmt::format(row, name, formula, pressure, count);
+    }
+    return output;
+  }
+
   [[nodiscard]] Output with_generation(const Store& store, Output output) const {
     const auto records = store.generation(generation_);
     if (records.empty())

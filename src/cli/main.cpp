@@ -81,7 +81,7 @@ class CommandLine {
 int run(int argc, char** argv) {
   std::vector<std::unique_ptr<Command>> commands;
   for (const auto make : {search_command, list_command, export_command, generate_command, energy_command, relax_command,
-                          pseudo_command, info_command, convert_command, compare_command}) {
+                          pseudo_command, info_command, convert_command, compare_command, task_command}) {
     commands.push_back(make());
   }
   CLI::App app("Druse predicts which crystal a formula forms at a given pressure.", "druse");
@@ -125,7 +125,7 @@ int main(int argc, char** argv) {
   } catch (const std::bad_alloc&) {
     std::cerr << "druse: out of memory\n";
   } catch (const std::exception& error) {
-    std::cerr << "druse: " << error.what() << '\n';
+    std::cerr << "druse: " << druse::without_passwords(error.what()) << '\n';
   }
   return 2;
 }

@@ -35,6 +35,10 @@ error. A failure exits with 2.
     for (const Operand& operand : description.operands) usage += " " + operand.name;
     Settings settings;
     command->declare(settings);
+    if (settings.all().empty()) {
+      page += fmt::format("\n## `{}`\n\n{}\n", usage, description.summary);
+      continue;
+    }
     page += fmt::format("\n## `{}`\n\n{}\n\n    druse {}\n\n{}", usage, description.summary, description.example,
                         table_of(settings, description.name == "search", true));
   }

@@ -1,19 +1,10 @@
-#include <csignal>
-
 #include "api/run_search.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "cli/signals.hpp"
 
 namespace druse::cli {
 namespace {
-
-std::atomic<bool> is_interrupted = false;
-
-/// The first signal lets the search store its work; a second one ends it at once.
-extern "C" void interrupt(int signal) {
-  is_interrupted = true;
-  std::signal(signal, SIG_DFL);
-}
 
 class SearchCommand final : public Command {
  public:
@@ -24,7 +15,10 @@ class SearchCommand final : public Command {
             "search Mg4 --max-atoms 4 --pressure 100"};
   }
 
-  void declare(Settings& settings) override { search_.declare(settings); }
+  void declare(Settings& settings) override {
+    search_.declare(settings);
+    settings.add("dry_run", &is_dry_run_, "Check the settings, print what would be submitted, and stop.");
+  }
 
   void take_operands(const std::vector<std::string>& operands, const Settings& settings) override {
     if (lowercase(operands[0]).ends_with(".toml")) {
@@ -42,10 +36,12 @@ class SearchCommand final : public Command {
   }
 
   Output run() override {
-    std::signal(SIGINT, interrupt);
-    std::signal(SIGTERM, interrupt);
+    if (is_dry_run_) {
+      const std::string plan = describe_search(search_);
+      return {{{"would_submit", plan}}, plan};
+    }
     Progress progress(stderr);
-    const SearchResult result = run_search(search_, progress, is_interrupted);
+    const SearchResult result = run_search(search_, progress, catch_interruptions());
     const Record& best = result.ranking[0].record;
     const std::string file = ranked_file(result.folder, 1).string();
 
@@ -99,6 +95,7 @@ class SearchCommand final : public Command {
 
  private:
   SearchSettings search_;
+  bool is_dry_run_ = false;
 };
 
 }  // namespace

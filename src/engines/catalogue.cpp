@@ -3,21 +3,23 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cstdlib>
 
+#include "base/child.hpp"
 #include "base/text.hpp"
 #include "crystal/element_table.hpp"
 #include "engines/classical/pair_settings.hpp"
 #include "engines/classical/potential_files.hpp"
 #include "engines/dft/dft_engine.hpp"
 #include "engines/dft/dft_settings.hpp"
+#include "engines/external/outside_settings.hpp"
+#include "engines/external/remedies.hpp"
 #include "engines/learned/nep_engine.hpp"
 #include "engines/learned/nep_file.hpp"
 
 namespace druse {
 namespace {
 
-const std::vector<std::string> engine_kinds = {"dft", "nep", "pair", "eam", "tersoff", "sw"};
+const std::vector<std::string> engine_kinds = {"dft", "nep", "pair", "eam", "tersoff", "sw", "vasp", "espresso", "lammps", "gaussian", "ipi"};
 
 struct CommonSettings {
   std::string kind;
@@ -25,7 +27,8 @@ struct CommonSettings {
 
   void declare(Settings& settings) {
     settings.add("kind", &kind,
-                 "`dft`, `nep`, `pair`, `eam`, `tersoff` or `sw`. It may be left out where the file's name tells.");
+                 "`dft`, `nep`, `pair`, `eam`, `tersoff`, `sw`, `vasp`, `espresso`, `lammps`, `gaussian` or `ipi`. It may "
+ "be left out where a potential file's name tells.");
     settings.add("keep", &keep, "The most structures that a guide or the stage before gives it to relax.")
         .range(1, 2000);
   }
@@ -47,11 +50,8 @@ struct FileSettings {
 Path find_potential(const Table& written) {
   if (std::filesystem::exists(written.path()) || Path(written.text()).has_parent_path()) return written.path();
   std::vector<Path> folders;
-  // NOLINTBEGIN(concurrency-mt-unsafe): nothing in Druse changes the environment
-  if (const char* listed = std::getenv("LAMMPS_POTENTIALS")) {
-    for (const auto folder : split(listed, ":")) folders.emplace_back(folder);
-  }
-  // NOLINTEND(concurrency-mt-unsafe)
+  const std::string listed = environment_variable("LAMMPS_POTENTIALS").value_or("");
+  for (const auto folder : split(listed, ":")) folders.emplace_back(folder);
   folders.emplace_back("/usr/share/lammps/potentials");
   std::vector<std::string> seen;
   for (const Path& folder : folders) {
@@ -97,9 +97,12 @@ void load_from_files(const std::string& kind, const FileSettings& settings, cons
   std::vector<std::string> names;
   for (const Table& item : settings.file.items()) {
     refuse_other_styles(item);
-    const Path path = find_potential(item);
-    files.push_back({path.string(), read_text(path)});
-    names.push_back(path.filename());
+    NamedFiles found = item.fetch("potential " + item.text(), [&] {
+      const Path path = find_potential(item);
+      return NamedFiles{{path, read_text(path)}};
+    });
+    files.push_back({found.begin()->first, std::move(found.begin()->second)});
+    names.push_back(Path(files.back().name).filename());
     loaded.identity["files"].push_back(content_hash(files.back().text));
   }
   if (files.empty() || (files.size() > 1 && kind != "eam")) settings.file.fail("expected one file");
@@ -111,12 +114,19 @@ void load_from_files(const std::string& kind, const FileSettings& settings, cons
   if (kind == "sw") loaded.prototype = std::make_shared<StillingerWeberEngine>(read_stillinger_weber(files[0], wanted));
 }
 
+std::string kind_named(const Table& written) {
+  const std::map<std::string, std::string> aliases = {
+      {"qe", "espresso"}, {"pw.x", "espresso"}, {"quantum-espresso", "espresso"}, {"i-pi", "ipi"}};
+  const std::string name = lowercase(written.text());
+  return aliases.contains(name) ? aliases.at(name) : name;
+}
+
 LoadedEngine load_table(const Table& table, const Purpose& purpose) {
   const Composition& composition = purpose.composition;
   if (!table.value().is_object()) table.fail("expected a table, or the name of a file");
   const std::string kind = !table.has("kind") && table.has("file") && !table.at("file").items().empty()
                                ? kind_in_name(table.at("file").items()[0])
-                               : lowercase(table.at("kind").text());
+                               : kind_named(table.at("kind"));
   if (std::ranges::find(engine_kinds, kind) == engine_kinds.end())
     table.at("kind").fail("unknown kind of engine{}", suggestion(kind, engine_kinds));
   Settings settings;
@@ -137,6 +147,11 @@ LoadedEngine load_table(const Table& table, const Purpose& purpose) {
     const auto method = std::make_shared<Method>(dft.method_for(purpose, table, loaded.identity));
     loaded.prototype = std::make_shared<DftEngine>(method);
     loaded.name = fmt::format("{} DFT ({})", lowercase(dft.accuracy), method->potentials);
+  } else if (std::ranges::count(outside_kinds, kind) > 0) {
+    OutsideSettings outside;
+    outside.declare(settings);
+    settings.assign(table);
+    outside.load(kind, table, purpose, loaded);
   } else {
     FileSettings files;
     files.declare(settings);
@@ -161,8 +176,13 @@ LoadedEngine load_potential(const Table& name, const Composition& composition) {
   return loaded;
 }
 
-LoadedEngine load_one(const Table& item, const Purpose& purpose) {
-  return item.value().is_string() ? load_potential(item, purpose.composition) : load_table(item, purpose);
+LoadedEngine load_one(const Table& written, const Purpose& purpose,
+                      std::shared_ptr<Luggage> luggage = std::make_shared<Luggage>()) {
+  const Table item = written.carrying(luggage);
+  LoadedEngine loaded = item.value().is_string() ? load_potential(item, purpose.composition) : load_table(item, purpose);
+  loaded.setting = item.value();
+  loaded.luggage = std::move(luggage);
+  return loaded;
 }
 
 /// DFT stands for a stage at each accuracy, unless it is given one, or both of the things that they differ in.
@@ -210,20 +230,22 @@ std::vector<LoadedEngine> load_engines(const Table& setting, const Purpose& purp
   return engines;
 }
 
+LoadedEngine load_packed_engine(const Document& packed, const Document& contents, const Purpose& purpose) {
+  return load_one(Table(packed.at("setting"), "the engine"), purpose,
+                  std::make_shared<Luggage>(packed.at("files"), contents));
+}
+
 LoadedEngine load_last_engine(const Table& setting, const Purpose& purpose) {
   return load_one(stages_in(setting).back(), purpose);
 }
 
 void describe_engine_settings(const std::function<void(std::string_view, const Settings&)>& describe) {
-  const auto describe_keys = [&](std::string_view heading, auto keys) {
-    Settings settings;
-    keys.declare(settings);
-    describe(heading, settings);
-  };
-  describe_keys("Every engine", CommonSettings());
-  describe_keys("Engines of kind `dft`", DftSettings());
-  describe_keys("Engines of kind `nep`, `eam`, `tersoff` and `sw`", FileSettings());
-  describe_keys("Engines of kind `pair`", PairSettings());
+  describe_keys<CommonSettings>("Every engine", describe);
+  describe_keys<DftSettings>("Engines of kind `dft`", describe);
+  describe_keys<FileSettings>("Engines of kind `nep`, `eam`, `tersoff` and `sw`", describe);
+  describe_keys<PairSettings>("Engines of kind `pair`", describe);
+  describe_keys<OutsideSettings>("Engines of kind `vasp`, `espresso`, `lammps`, `gaussian` and `ipi`", describe);
+  describe_remedy_settings(describe);
 }
 
 }  // namespace druse

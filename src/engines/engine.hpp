@@ -1,11 +1,13 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <memory>
 #include <string_view>
 #include <vector>
 
-#include "base/document.hpp"
+#include "base/error.hpp"
+#include "base/luggage.hpp"
 #include "crystal/symmetry.hpp"
 
 namespace druse {
@@ -62,6 +64,25 @@ struct Host {
   std::function<void(std::string_view)> report;
 };
 
+/// What an engine that relaxes by itself is to reach. Units are eV and Å.
+struct Goal {
+  double pressure = 0;
+  double force = 0, stress = 0;
+  int most_evaluations = 0;
+  double finish_below = std::numeric_limits<double>::infinity();  ///< for each atom: far above it, it may stop early
+
+  /// Is told of steps on the way, if the engine is dear.
+  std::function<void(const Structure&, const Evaluation&)> passed;
+};
+
+/// Where such a relaxation ended. The evaluation is of that structure as if it were new, and is valid until the next
+/// call. Its breakdown says if the goal was missed.
+struct Descent {
+  Structure structure;
+  Evaluation evaluation;
+  int evaluations = 0;
+};
+
 /// Gives the energy, forces and stress of structures. An engine may keep state from one call to the next to go
 /// faster, so each thread needs its own.
 class Engine {
@@ -75,6 +96,13 @@ class Engine {
   virtual void reset() = 0;
 
   virtual void attach(const Host& /*host*/) {}
+
+  /// Whether it offers to descend(), with the atoms and the cell free.
+  [[nodiscard]] virtual bool relaxes_itself(double /*pressure*/) const { return false; }
+  virtual Descent descend(const Structure& /*structure*/, const Goal& /*goal*/) { fail("this engine cannot relax"); }
+
+  /// The output files that the user asked to keep, of the last run since reset().
+  [[nodiscard]] virtual NamedFiles kept_files() const { return {}; }
 
   [[nodiscard]] virtual std::unique_ptr<Engine> clone() const = 0;
 

@@ -14,11 +14,11 @@ namespace {
 
 class ThreadExecutor final : public Executor {
  public:
-  ThreadExecutor(int threads, const std::function<Worker()>& make_worker) : own_worker_(make_worker()) {
+  ThreadExecutor(int threads, const std::function<Worker()>& make_worker) : threads_(threads), own_worker_(make_worker()) {
     for (int i = 1; i < threads; ++i) {
       helpers_.emplace_back([this, worker = make_worker()](const std::stop_token& stop) {
         std::unique_lock lock(mutex_);
-        while (task_submitted_.wait(lock, stop, [&] { return !waiting_.empty(); }) && !stop.stop_requested())
+        while (task_submitted_.wait(lock, stop, [&] { return may_start(); }) && !stop.stop_requested())
           run_one(worker, lock, [] { return false; });
       });
     }
@@ -38,8 +38,9 @@ class ThreadExecutor final : public Executor {
 
   std::optional<TaskResult> next(const std::function<bool()>& gives_up) override {
     std::unique_lock lock(mutex_);
-    if (finished_.empty() && !waiting_.empty() && !run_one(own_worker_, lock, gives_up)) return drop_all();
-    while (!task_finished_.wait_for(lock, std::chrono::milliseconds(100), [&] { return !finished_.empty(); })) {
+    while (finished_.empty()) {
+      if (may_start() && !run_one(own_worker_, lock, gives_up)) return drop_all();
+      if (task_finished_.wait_for(lock, std::chrono::milliseconds(100), [&] { return !finished_.empty(); })) break;
       lock.unlock();
       const bool is_given_up = gives_up();
       lock.lock();
@@ -69,6 +70,10 @@ class ThreadExecutor final : public Executor {
 
   struct Abandoned {};
 
+  [[nodiscard]] bool may_start() const {
+    return !waiting_.empty() && (busy_cores_ == 0 || busy_cores_ + waiting_.front().size.cores <= threads_);
+  }
+
   std::nullopt_t drop_all() {
     waiting_.clear();
     finished_.clear();
@@ -81,29 +86,42 @@ class ThreadExecutor final : public Executor {
     const Task task = std::move(waiting_.front());
     waiting_.pop_front();
     const int cancellations = cancellations_;
+    busy_cores_ += task.size.cores;
     lock.unlock();
     Finished finished{{task.id, {}}, nullptr};
-    const TaskLink link{[&] {
-                          if (cancellations != cancellations_ || gives_up()) throw Abandoned();
-                        },
-                        [&](Document sent) {
+    std::exception_ptr callers_failure;  // it must not pass for the task's own
+    const auto checkpoint = [&] {
+      try {
+        if (cancellations == cancellations_ && !gives_up()) return;
+      } catch (...) {
+        callers_failure = std::current_exception();
+      }
+      throw Abandoned();
+    };
+    const TaskLink link{checkpoint, [&](Document sent) {
                           const std::scoped_lock sending(mutex_);
                           interim_.push_back(std::move(sent));
                         }};
+    bool is_abandoned = false;
     try {
       finished.result.output = worker(task, link);
     } catch (const Abandoned&) {
-      lock.lock();
-      return false;
+      is_abandoned = true;
     } catch (...) {
       finished.failure = std::current_exception();
     }
     lock.lock();
+    busy_cores_ -= task.size.cores;
+    if (!waiting_.empty()) task_submitted_.notify_all();
+    if (callers_failure) std::rethrow_exception(callers_failure);
+    if (is_abandoned) return false;
     if (cancellations == cancellations_) finished_.push_back(std::move(finished));
     task_finished_.notify_one();
     return true;
   }
 
+  int threads_;
+  int busy_cores_ = 0;
   std::mutex mutex_;
   std::condition_variable_any task_submitted_;
   std::condition_variable task_finished_;

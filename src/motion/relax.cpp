@@ -25,6 +25,30 @@ constexpr int most_breakdowns = 6;
 constexpr double shortest_lattice_vector = 0.7;  // Å
 constexpr double largest_expansion = 50;
 
+Goal goal_for(const Engine& engine, const RelaxOptions& options) {
+  const Convergence& asked = options.convergence;
+  const int usual_evaluations = engine.is_cheap() ? 3000 : 300;
+  return {options.pressure, asked.force_tolerance.value_or(engine.resolution().force),
+          asked.stress_tolerance.value_or(engine.resolution().stress) * units::gpa,
+          asked.max_evaluations > 0 ? asked.max_evaluations : usual_evaluations, options.finish_below};
+}
+
+Relaxed relaxed_by(Engine& engine, const Structure& structure, const RelaxOptions& options) {
+  Goal goal = goal_for(engine, options);
+  const auto enthalpy_of = [&](const Structure& reached, const Evaluation& evaluation) {
+    return evaluation.energy + options.pressure * reached.volume();
+  };
+  goal.passed = [&](const Structure& reached, const Evaluation& evaluation) {
+    if (options.report) options.report(reached, fmt::format("Enthalpy {:.5f} eV\n", enthalpy_of(reached, evaluation)));
+  };
+  const Descent end = engine.descend(structure, goal);
+  Relaxed relaxed{end.structure,   end.evaluation,     enthalpy_of(end.structure, end.evaluation),
+                  end.evaluations, Outcome::converged, std::string(end.evaluation.breakdown)};
+  if (!relaxed.cause.empty()) relaxed.outcome = Outcome::unconverged;
+  if (relaxed.enthalpy_per_atom() > options.finish_below) relaxed.outcome = Outcome::rough;
+  return relaxed;
+}
+
 class Relaxation {
  public:
   Relaxation(Engine& engine, const Structure& structure, const Symmetry& symmetry, const RelaxOptions& options)
@@ -35,13 +59,11 @@ class Relaxation {
         model_(engine.is_cheap() ? 90 : 2000),
         lbfgs_(coordinates_.size(), engine.is_cheap() ? 20 : 60),
         is_cheap_(engine.is_cheap()),
-        wanted_{options.convergence.force_tolerance.value_or(engine.resolution().force),
-                options.convergence.stress_tolerance.value_or(engine.resolution().stress) * units::gpa},
-        most_evaluations_(options.convergence.max_evaluations),
+        wanted_{goal_for(engine, options).force, goal_for(engine, options).stress},
+        most_evaluations_(goal_for(engine, options).most_evaluations),
         is_rough_phase_(!options.is_nearly_relaxed),
         request_{&symmetry, is_rough_phase_ ? rough_force : 0},
         largest_volume_(largest_expansion * structure.volume()) {
-    if (most_evaluations_ == 0) most_evaluations_ = is_cheap_ ? 3000 : 300;
     here_.structure = trial_.structure = structure;
     here_.x.setZero(coordinates_.size());
   }
@@ -243,6 +265,8 @@ void Convergence::declare(Settings& settings) {
 }
 
 Relaxed relax(Engine& engine, const Structure& structure, const Symmetry& symmetry, const RelaxOptions& options) {
+  if (engine.relaxes_itself(options.pressure) && !options.is_cell_fixed && structure.pinned.empty())
+    return relaxed_by(engine, structure, options);
   return Relaxation(engine, structure, symmetry, options).run();
 }
 

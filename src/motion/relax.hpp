@@ -58,6 +58,7 @@ struct Relaxed {
 };
 
 /// Minimises the enthalpy over the positions and the cell, keeping the symmetry, which the structure must have exactly.
+/// An engine that relaxes by itself does that instead, and may lose the symmetry.
 Relaxed relax(Engine& engine, const Structure& structure, const Symmetry& symmetry, const RelaxOptions& options);
 
 }  // namespace druse

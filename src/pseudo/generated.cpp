@@ -1,8 +1,8 @@
 #include "pseudo/generated.hpp"
 
-#include <cstdlib>
 #include <mutex>
 
+#include "base/child.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
@@ -13,12 +13,10 @@ namespace {
 
 /// As the XDG base directory specification has it. Empty if there is no home.
 Path cache_folder() {
-  // NOLINTBEGIN(concurrency-mt-unsafe): nothing in Druse changes the environment
-  const char* cache = std::getenv("XDG_CACHE_HOME");
-  const char* home = std::getenv("HOME");
-  // NOLINTEND(concurrency-mt-unsafe)
-  if (cache != nullptr && Path(cache).is_absolute()) return Path(cache) / "druse";
-  return home != nullptr && Path(home).is_absolute() ? Path(home) / ".cache/druse" : Path();
+  const Path cache = environment_variable("XDG_CACHE_HOME").value_or("");
+  const Path home = environment_variable("HOME").value_or("");
+  if (cache.is_absolute()) return cache / "druse";
+  return home.is_absolute() ? home / ".cache/druse" : Path();
 }
 
 std::string seal_of(std::string_view name, std::string_view text) {

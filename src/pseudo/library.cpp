@@ -83,7 +83,9 @@ FoundPseudopotential find_pseudopotential(const Table& setting, Element element,
   const bool is_set = std::ranges::count(pseudo_set_names, name) > 0;
   const PseudoSet set = name == "soft" ? softest : PseudoSet::standard;
   if (const auto recipe = is_set ? Recipe::of(element, set) : std::nullopt) {
-    const std::string text = cached_upf(*recipe, functional);
+    const std::string key = fmt::format("{} {}", name_of(functional), content_hash(recipe->text));
+    const std::string text =
+        setting.fetch(key, [&] { return NamedFiles{{"upf", cached_upf(*recipe, functional)}}; }).at("upf");
     const std::string_view origin = pseudo_set_names[static_cast<int>(set)];
     return {read_upf(text, fmt::format("{} {}", origin, element.symbol())),
             {{"origin", origin},
@@ -97,15 +99,25 @@ FoundPseudopotential find_pseudopotential(const Table& setting, Element element,
     const Functional nearest = functional == Functional::lda ? Functional::lda : Functional::pbe;
     return {gth_potential(element, nearest), {{"origin", "GTH"}, {"xc", name_of(nearest)}}};
   }
-  if (!std::filesystem::exists(setting.path()))
-    setting.fail("there is no folder or file {}; give a folder of UPF files, or standard, soft or gth",
-                 setting.path().string());
-  const Path file = std::filesystem::is_directory(setting.path()) ? upf_in_folder(setting, element) : setting.path();
-  const std::string text = read_text(file);
-  FoundPseudopotential found{read_upf(text, file.string()), {{"origin", "UPF"}, {"hash", content_hash(text)}}};
+  const std::string key = fmt::format("{} {}", element.symbol(), setting.text());
+  const NamedFiles file = setting.fetch("UPF " + key, [&] {
+    if (!std::filesystem::exists(setting.path()))
+      setting.fail("there is no folder or file {}; give a folder of UPF files, or standard, soft or gth",
+                   setting.path().string());
+    const Path path = std::filesystem::is_directory(setting.path()) ? upf_in_folder(setting, element) : setting.path();
+    return NamedFiles{{path, read_text(path)}};
+  });
+  const std::string& path = file.begin()->first;
+  const std::string& text = file.begin()->second;
+  FoundPseudopotential found{read_upf(text, path), {{"origin", "UPF"}, {"hash", content_hash(text)}}};
   if (found.potential.element != element)
-    fail("{} is a potential for {}, not for {}", file.string(), found.potential.element.symbol(), element.symbol());
-  if (!found.potential.hinted_cutoffs) found.potential.hinted_cutoffs = hints_beside(file, found.potential);
+    fail("{} is a potential for {}, not for {}", path, found.potential.element.symbol(), element.symbol());
+  if (found.potential.hinted_cutoffs) return found;
+  const NamedFiles hints = setting.fetch("hints " + key, [&] {
+    const auto cutoffs = hints_beside(path, found.potential);
+    return cutoffs ? NamedFiles{{"cutoffs", Document(*cutoffs).dump()}} : NamedFiles();
+  });
+  if (!hints.empty()) found.potential.hinted_cutoffs = Document::parse(hints.at("cutoffs")).get<std::array<double, 3>>();
   return found;
 }
 

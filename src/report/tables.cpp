@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "base/text.hpp"
 #include "base/units.hpp"
 #include "crystal/space_group.hpp"
 
@@ -13,7 +14,7 @@ std::string enthalpy_or_dash(std::optional<double> enthalpy) {
 }
 
 std::string fate_of(const Record& record) {
-  if (record.status == Status::failed) return "failed: " + record.note;
+  if (record.status == Status::failed) return fmt::format("failed: {}", before(record.note, "\n"));
   if (record.falls_to > 0) return fmt::format("saddle point, falls to {}", record.falls_to);
   if (record.duplicate_of > 0) return fmt::format("same as {}", record.duplicate_of);
   if (record.status == Status::sampled && record.predicted)

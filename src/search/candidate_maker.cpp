@@ -1,5 +1,6 @@
 #include "search/candidate_maker.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -93,7 +94,7 @@ void idealise(Relaxed& relaxed, const Symmetry& kept, Engine& engine, RelaxOptio
   options.curvature = {};
   options.give_up_above = std::numeric_limits<double>::infinity();
   const double resolution = engine.resolution().enthalpy;
-  const double usual_rise = (engine.is_cheap() ? negligible_enthalpy : 1) * resolution;
+  const double usual_rise = engine.is_cheap() ? std::max(negligible_enthalpy * resolution, engine.resolution().accuracy) : resolution;
   std::size_t refused = 0;  // the operations of the last attempt
   for (const auto& [tolerance, allowed_rise] : {std::pair(loose_symmetry_tolerance, loose_symmetry_rise),
                                                 {hidden_symmetry_tolerance, usual_rise},
@@ -106,7 +107,13 @@ void idealise(Relaxed& relaxed, const Symmetry& kept, Engine& engine, RelaxOptio
     if (std::exchange(refused, operations) == operations && allowed_rise <= loose_symmetry_rise) continue;
     const std::optional<Candidate> ideal = idealised(found);
     if (!ideal) continue;
-    Relaxed again = relax(engine, ideal->structure, ideal->symmetry, options);
+    Relaxed again;
+    try {
+      again = relax(engine, ideal->structure, ideal->symmetry, options);
+    } catch (const Fault& fault) {
+      if (fault.hope() != Hope::none) throw;
+      return;  // what it has is sound
+    }
     again.evaluations = relaxed.evaluations += again.evaluations;
     if (again.outcome == Outcome::converged && again.enthalpy_per_atom() < relaxed.enthalpy_per_atom() + allowed_rise) {
       relaxed = std::move(again);
@@ -155,11 +162,12 @@ Eigen::MatrixXd curvature_at_start(const Order& order, const Workshop& workshop,
   }
 }
 
-Record carry_out(const Order& order, const Workshop& workshop, Engine& engine) {
+Attempt carry_out(const Order& order, const Workshop& workshop, Engine& engine) {
   Record record;
+  std::optional<Hope> hope;
   try {
     engine.reset();
-    if (order.is_sample()) return sampled(order.parents.at(0), workshop.pressure, engine);
+    if (order.is_sample()) return {sampled(order.parents.at(0), workshop.pressure, engine)};
     const Candidate candidate = made(order, workshop.unit);
     const RelaxOptions options{.pressure = workshop.pressure,
                                .is_cell_fixed = false,
@@ -175,7 +183,8 @@ Record carry_out(const Order& order, const Workshop& workshop, Engine& engine) {
     if (relaxed.evaluation.energy == 0) fail("no two atoms are within the potential's range");
     if (order.origin == Operator::shake && !engine.is_cheap() && !has_fallen(order, candidate.structure, relaxed))
       status = Status::abandoned;
-    if (status == Status::rough) record.fingerprint = Fingerprint::of(relaxed.structure, &candidate.symmetry);
+    const Symmetry* kept = engine.relaxes_itself(workshop.pressure) ? nullptr : &candidate.symmetry;
+    if (status == Status::rough) record.fingerprint = Fingerprint::of(relaxed.structure, kept);
     if (status == Status::relaxed) {
       idealise(relaxed, candidate.symmetry, engine, options);
       record.fingerprint = Fingerprint::of(relaxed.structure);
@@ -191,8 +200,9 @@ Record carry_out(const Order& order, const Workshop& workshop, Engine& engine) {
   } catch (const Error& error) {
     record.note = error.what();
     record.fingerprint = {};
+    if (const auto* fault = dynamic_cast<const Fault*>(&error)) hope = fault->hope();
   }
-  return record;
+  return {std::move(record), hope};
 }
 
 }  // namespace druse

@@ -20,4 +20,28 @@ const Evaluation& JobEngine::evaluate(const Structure& structure, const Request&
   return result;
 }
 
+Descent JobEngine::descend(const Structure& structure, const Goal& goal) {
+  const Structure* start = &structure;
+  int steps = 0;
+  for (; !known_.empty(); known_ = known_.subspan(1), ++steps) {
+    const Observation& seen = known_.front();
+    if (seen.is_rough) {
+      start = &seen.structure;
+      continue;
+    }
+    known_ = known_.subspan(1);
+    return {seen.structure, seen.as_evaluation(), std::max(steps, 1)};
+  }
+  Goal told = goal;
+  told.passed = [&](const Structure& reached, const Evaluation& evaluation) {
+    Observation step = Observation::of(reached, evaluation);
+    step.is_rough = true;
+    if (tell_) tell_(step);
+  };
+  Descent end = engine_.descend(*start, told);
+  end.evaluations += steps;
+  if (tell_) tell_(Observation::of(end.structure, end.evaluation));
+  return end;
+}
+
 }  // namespace druse

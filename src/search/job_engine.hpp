@@ -5,7 +5,8 @@
 namespace druse {
 
 /// An engine as one job sees it. Stand-in elements become atoms with reversed spins, evaluations that are known are
-/// not made again, and new ones are told of.
+/// not made again, and new ones are told of. An engine's own relaxation is told of as rough steps and then its end, so
+/// one that was cut short goes on from its last step.
 class JobEngine final : public Engine {
  public:
   JobEngine(Engine& engine, Composition unit, std::span<const Observation> known = {},
@@ -13,6 +14,8 @@ class JobEngine final : public Engine {
       : engine_(engine), unit_(std::move(unit)), known_(known), tell_(std::move(tell)) {}
 
   const Evaluation& evaluate(const Structure& structure, const Request& request) override;
+  [[nodiscard]] bool relaxes_itself(double pressure) const override { return engine_.relaxes_itself(pressure); }
+  Descent descend(const Structure& structure, const Goal& goal) override;
   void reset() override { engine_.reset(); }
   [[nodiscard]] std::unique_ptr<Engine> clone() const override { return engine_.clone(); }
   [[nodiscard]] bool is_cheap() const override { return engine_.is_cheap(); }

@@ -1,7 +1,9 @@
 #include "search/ledger.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "base/text.hpp"
 #include "search/operators.hpp"
 
 namespace druse {
@@ -12,8 +14,9 @@ Ledger::Ledger(Store& store, std::span<const Likeness> stages) : store_(store), 
 
 void Ledger::add(Record& record) {
   record.id = last_id_ + 1;
+  CompressedFiles files = std::exchange(record.files, {});  // the rankings need not hold them
   rank(record, unsaved_demotions_);
-  unsaved_.push_back(record);
+  unsaved_.emplace_back(record).files = std::move(files);
 }
 
 void Ledger::recall(Record& record) {
@@ -29,7 +32,8 @@ void Ledger::rank(Record& record, std::vector<Demotion>& demotions) {
   samples_ += !record.job.empty() && record.generation > 0 ? 1 : 0;
   if (record.status == Status::failed) {
     ++failures_;
-    if (failures_by_cause_.size() < 100 || failures_by_cause_.contains(record.note)) ++failures_by_cause_[record.note];
+    const std::string cause(before(record.note, "\n"));
+    if (failures_by_cause_.size() < 100 || failures_by_cause_.contains(cause)) ++failures_by_cause_[cause];
   }
   Ranking& ranking = rankings_.at(record.stage - 1);
   ranking.admit(record, demotions);

@@ -34,12 +34,14 @@ struct Order {
   std::vector<Observation> known;
 
   Eigen::MatrixXd curvature;  ///< to start the relaxation with, or empty
-  int threads = 1;
+  TaskSize size{};
+  bool is_short = true;
 
   /// Whether the parent is only to be evaluated.
   [[nodiscard]] bool is_sample() const { return origin == Operator::sample || origin == Operator::probe; }
 
   [[nodiscard]] Task as_task(std::int64_t id) const;
+  static Order in(const Task& task, const Composition& unit);
 };
 
 /// An order, and the record that its result will complete.
@@ -56,14 +58,6 @@ struct Workshop {
   double pressure;  ///< eV/Å^3
   Convergence convergence;
   std::vector<std::shared_ptr<const Engine>> stages;
-
-  /// Whatever goes wrong with a candidate costs that candidate alone: it comes back as failed.
-  [[nodiscard]] Worker make_worker(int workers) const;
 };
-
-Observation observation_in(const Document& sent);
-
-/// Fills in the part of a record that a worker's output holds.
-void complete(Record& record, const Document& output);
 
 }  // namespace druse

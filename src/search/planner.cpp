@@ -43,7 +43,7 @@ Job Planner::plan() {
   order.packing = learned_packing_ && random.chance(0.8) ? *learned_packing_ : estimated_packing_;
   Job job = plan_origin(std::move(order), random);
   if (!covered_at_ && schedule_.untried() == 0) covered_at_ = planned_;
-  job.record.generation = (planned_ - 1) / settings_.population + 1;
+  job.record.plan = planned_;
   return job;
 }
 

@@ -18,6 +18,9 @@ struct Problem {
   bool is_guided = false;
   std::shared_ptr<const Engine> given_guide;
 
+  /// Whether results are taken in the order of planning, which makes the search repeatable, or as they finish.
+  bool takes_results_in_order = true;
+
   /// For each stage.
   [[nodiscard]] std::vector<Likeness> likenesses() const;
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "store/documents.hpp"
+
 namespace druse {
 namespace {
 
@@ -13,19 +15,13 @@ constexpr int threads_that_share_well = 4;
 
 std::vector<Record> Runner::run(std::vector<Job> jobs, const Batch& batch) {
   const int count = static_cast<int>(jobs.size());
-  const bool is_cheap = problem_.workshop.stages[batch.stage - 1]->is_cheap();
   const int least_each = batch.shares_threads ? std::min(site_.threads, threads_that_share_well) : 1;
-  const int each = is_cheap ? 1 : std::max(least_each, site_.threads / std::max(count, 1));
-  const int at_once = each == 1 ? count : site_.threads / each;
   std::vector<Record> records;
   Batch patient = batch;
   patient.is_late = [&] { return batch.is_late() && !(batch.needs_a_result && records.empty()); };
-  for (int submitted = 0; Job & job : jobs) {
-    for (; submitted < std::min<int>(count, static_cast<int>(records.size()) + at_once); ++submitted) {
-      jobs[submitted].order.threads = each;
-      submit(jobs[submitted]);
-    }
-    std::optional<Record> record = next(job, patient);
+  for (Job& job : jobs) submit(std::move(job), std::max(least_each, site_.threads / count));
+  while (std::ssize(records) < count) {
+    std::optional<Record> record = next(patient);
     if (!record) break;
     records.push_back(std::move(*record));
     if (!batch.is_indivisible) ledger_.add(records.back());
@@ -38,25 +34,36 @@ std::vector<Record> Runner::run(std::vector<Job> jobs, const Batch& batch) {
   return records;
 }
 
-void Runner::submit(Job& job) {
+void Runner::submit(Job job, int threads) {
   Order& order = job.order;
-  if (order.is_sample() || !problem_.workshop.stages[order.stage - 1]->is_cheap()) {
+  const TaskSizes& sizes = site_.sizes;
+  order.is_short = problem_.workshop.stages[order.stage - 1]->is_cheap();
+  order.size = sizes.stages.empty() ? TaskSize{0} : sizes.stages[order.stage - 1];
+  if (order.is_sample()) order.size.cores = sizes.evaluate;
+  if (order.size.cores == 0) order.size.cores = order.is_short ? 1 : threads;
+  if (order.is_sample() || !order.is_short) {
     order.name = job.record.job.empty() ? fmt::format("candidate {:x}", order.seed) : job.record.job;
     order.known = site_.store.evaluations_of(order.name);
   }
-  queue_.submit(order);
+  if (ledger_.evaluations(order.stage) > 0) queue_.trust_stage(order.stage);
+  queue_.submit(std::move(job));
 }
 
-std::optional<Record> Runner::next(Job& job, const Batch& batch) {
-  std::optional<Record> record = queue_.next(job, [&] { return has_to_end(batch); });
+std::optional<Record> Runner::next(const Batch& batch, bool is_in_order) {
+  std::optional<Record> record = queue_.next([&] { return has_to_end(batch); }, is_in_order);
   store_evaluations();
   return record;
 }
 
 void Runner::finish(const Batch& batch) {
+  salvage();
+  store_records(batch);
+}
+
+void Runner::salvage() {
   queue_.cancel();
   store_evaluations();
-  store_records(batch);
+  ledger_.flush();
 }
 
 bool Runner::has_to_end(const Batch& batch) {
@@ -66,10 +73,12 @@ bool Runner::has_to_end(const Batch& batch) {
 }
 
 void Runner::store_evaluations() {
+  std::vector<JobEvaluation> evaluations;
   for (const Document& sent : site_.executor.take_interim()) {
-    site_.store.add_evaluation(sent.at("job"), sent.at("stage"), observation_in(sent.at("evaluation")));
+    evaluations.push_back(evaluation_in(sent));
     ledger_.count_fresh_evaluation();
   }
+  if (!evaluations.empty()) site_.store.add_evaluations(evaluations);
 }
 
 void Runner::store_records(const Batch& batch) {

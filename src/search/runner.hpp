@@ -9,13 +9,20 @@
 
 namespace druse {
 
+/// The cores for each kind of task. With 0, they share out the threads of this machine.
+struct TaskSizes {
+  int generate = 0, evaluate = 0;
+  std::vector<TaskSize> stages;  ///< for relaxations
+};
+
 /// What a search runs on.
 struct SearchSite {
   Store& store;
   Executor& executor;
-  int threads;  ///< of the executor
+  int threads;  ///< of this machine
   SearchObserver& observer;
   const std::atomic<bool>& is_interrupted;
+  TaskSizes sizes{};
 };
 
 /// Has jobs done and their results stored. Each evaluation of a dear engine is stored as it ends, and a job that is run
@@ -51,13 +58,22 @@ class Runner {
   /// Returns the records that it added to the ledger.
   std::vector<Record> run(std::vector<Job> jobs, const Batch& batch);
 
-  void submit(Job& job);
+  /// It gets that many threads unless its size is set.
+  void submit(Job job, int threads = 1);
 
-  /// Of the oldest job. Nothing if it is too late or the search was interrupted, and then all jobs are dropped.
-  std::optional<Record> next(Job& job, const Batch& batch);
+  /// Nothing if it is too late or the search was interrupted, and then all jobs are dropped.
+  std::optional<Record> next(const Batch& batch, bool is_in_order = true);
+
+  /// The same for a task that is no job.
+  std::optional<Document> output_of(Task task, const Batch& batch) {
+    return queue_.output_of(std::move(task), [&] { return has_to_end(batch); });
+  }
 
   /// Drops the jobs that are left, and stores all else.
   void finish(const Batch& batch);
+
+  /// The same without telling the observer.
+  void salvage();
 
   /// Brings the store up to date if that is due. Returns whether the work should end.
   bool has_to_end(const Batch& batch);

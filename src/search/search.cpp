@@ -1,5 +1,7 @@
 #include "search/search.hpp"
 
+#include <utility>
+
 #include "search/finals.hpp"
 #include "search/stopping.hpp"
 
@@ -13,26 +15,39 @@ Search::Search(const Problem& problem, const SearchSite& site)
 
 Search::Ending Search::run() {
   recall_store();
-  std::string reason = guide_ ? guide_->explore() : explore();
-  Finals finals(problem_, runner_, guide_.get());
-  if (!runner_.site().is_interrupted) finals.run();
-  return {std::move(reason), finals.was_cut_short(), finals.unconfirmed_stage()};
+  try {
+    std::string reason = guide_ ? guide_->explore() : explore();
+    Finals finals(problem_, runner_, guide_.get());
+    if (!runner_.site().is_interrupted) finals.run();
+    return {std::move(reason), finals.was_cut_short(), finals.unconfirmed_stage()};
+  } catch (const StoreError&) {
+    throw;
+  } catch (const Error&) {
+    runner_.salvage();
+    throw;
+  }
+}
+
+void Search::plan() {
+  Job job = planner_.plan();
+  const std::int64_t number = job.record.plan;
+  planned_.emplace(number, std::move(job));
 }
 
 void Search::recall_store() {
-  while (std::ssize(planned_) < problem_.settings.window) planned_.push_back(planner_.plan());
+  while (std::ssize(planned_) < problem_.settings.window) plan();
   runner_.site().store.for_each_record([&](Record&& record) {
     runner_.ledger().recall(record);
     if (guide_ && record.generation > 0) guide_->recall(record);
     if (!record.job.empty()) return;
-    planned_.pop_front();
+    planned_.erase(record.plan);
     take(record);
   });
 }
 
 void Search::take(const Record& record) {
   planner_.learn(record);
-  planned_.push_back(planner_.plan());
+  plan();
 
   if (record.generation != generation_.number) generation_ = {.number = record.generation};
   generation_.relaxations = planner_.results();
@@ -54,20 +69,19 @@ std::string Search::explore() {
 
 std::string Search::breed(const Runner::Batch& batch) {
   if (auto reason = reason_to_stop(problem_, planner_)) return *reason;
-  for (Job& job : planned_) runner_.submit(job);
   while (true) {
-    std::optional<Record> record = runner_.next(planned_.front(), batch);
+    for (auto& [number, job] : std::exchange(planned_, {})) runner_.submit(std::move(job));
+    std::optional<Record> record = runner_.next(batch, problem_.takes_results_in_order);
     if (!record) {
       return runner_.site().is_interrupted
                  ? "it was interrupted"
                  : fmt::format("the limit of {:g} s was {}", problem_.settings.time.value_or(0),
                                runner_.has_used(1) ? "reached" : "near");
     }
-    planned_.pop_front();
+    record->generation = planner_.results() / problem_.settings.population + 1;
     runner_.ledger().add(*record);
     take(*record);
     if (auto reason = reason_to_stop(problem_, planner_)) return *reason;
-    runner_.submit(planned_.back());
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <map>
 #include <string>
 
 #include "search/guide/guide.hpp"
@@ -9,7 +9,7 @@
 namespace druse {
 
 /// Runs a search, or resumes it from its store. Results are taken in the order of planning, and candidate n is planned
-/// just after result n - window has been taken, so that the threads' timing changes nothing.
+/// just after result n - window has been taken, so that the threads' timing changes nothing. Or they are taken as they finish; the store has their order either way.
 class Search {
  public:
   struct Ending {
@@ -28,6 +28,7 @@ class Search {
   [[nodiscard]] const Guide* guide() const { return guide_.get(); }
 
  private:
+  void plan();
   void recall_store();
   std::string explore();
   std::string breed(const Runner::Batch& batch);
@@ -37,7 +38,7 @@ class Search {
   Runner runner_;
   std::unique_ptr<Guide> guide_;
   Planner planner_;
-  std::deque<Job> planned_;
+  std::map<std::int64_t, Job> planned_;  ///< and not yet submitted
   GenerationSummary generation_;
 };
 

@@ -36,6 +36,8 @@ void SearchSettings::declare(Settings& settings) {
       .free_on_resume();
   declare_seed(settings, seed);
   declare_threads(settings, threads);
+  settings.add("store", &store, "`mongodb://host/database` keeps the results there, and not in the run's folder.")
+      .free_on_resume();
 
   settings.add("time", &time, "Stop after this long, such as `90s`, `10m` or `2h`. Each resumption gets the time anew.")
       .range(0.001, 1e9)
@@ -69,10 +71,12 @@ void SearchSettings::declare(Settings& settings) {
 
   settings.add("population", &population, "Parents kept for each size of cell, and candidates in a generation.")
       .range(2, 2000);
-  settings.add("window", &window, "Candidate n is bred from results up to n - window, so this many can run at once.")
+  settings.add("window", &window, "Candidate n is bred from results up to n - window, so this many can run at once. By default 32, and more on a large farm.")
       .range(1, 1e5);
+  settings.add("order", &order, "Take results as `planned`, which is repeatable, or as `finished`, which never waits for a slow one. By default `planned`, but not with an outside engine.")
+      .free_on_resume();
   settings.add("batch", &batch, "With a guide: the least number of samples in a round, which can be evaluated at once.")
-      .range(1, 200);
+      .range(1, largest_batch);
   settings.add("breed", &breed, "Breed from the best. Without it the search is purely random.");
   constexpr std::array<std::string_view, shared_operators> descriptions = {
       "fresh random structures",  "cut-and-splice crossover",      "lattice mutation",
@@ -98,6 +102,7 @@ void SearchSettings::declare(Settings& settings) {
            "How many of the best are shaken and relaxed without symmetry at the end. With a guide, only the best is.")
       .range(1, 1000);
   convergence.declare(settings);
+  farm.declare(settings);
 }
 
 std::vector<int> SearchSettings::cell_sizes(const Composition& written) const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "crystal/fingerprint.hpp"
+#include "farm/farm_settings.hpp"
 #include "motion/relax.hpp"
 #include "search/operators.hpp"
 
@@ -20,6 +21,9 @@ void declare_seed(Settings& settings, std::int64_t& seed);
 Setting& declare_threads(Settings& settings, int& threads);
 
 struct SearchSettings {
+  static constexpr int usual_window = 32;
+  static constexpr int largest_batch = 200;
+
   std::string formula;
   double pressure = 0;  ///< GPa
   Table engine;
@@ -27,6 +31,8 @@ struct SearchSettings {
   Path out;
   std::int64_t seed = 1;
   int threads = 0;
+  std::string store;
+  FarmSettings farm;
 
   std::optional<double> time;
   std::int64_t max_relaxations = 0;
@@ -41,7 +47,8 @@ struct SearchSettings {
   std::vector<Path> seeds;
 
   int population = 30;
-  int window = 32;
+  int window = 0;
+  std::string order;
   int batch = 0;
   bool breed = true;
   std::array<double, shared_operators> shares = {0.6, 0.15, 0.04, 0.08, 0.08, 0.05, 0.1};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -26,11 +27,15 @@ enum class Status : std::uint8_t {
 std::string_view name_of(Status status);
 Status status_named(std::string_view name);
 
+/// Each a Zstandard frame, by name.
+using CompressedFiles = std::map<std::string, std::vector<std::uint8_t>>;
+
 /// One candidate of a search.
 struct Record {
   RecordId id = 0;  ///< from 1, in the order of storing
   int stage = 1;
   std::string job;  ///< empty for the search's own candidates; else names a final check or a later stage's relaxation
+  std::int64_t plan = 0;  ///< of the search's own candidates: from 1, in the order of planning
   std::int64_t generation = 0;
   std::string origin;  ///< the operator
   std::vector<RecordId> parents;
@@ -52,6 +57,14 @@ struct Record {
   bool is_ranked = false;  ///< relaxed, and neither a duplicate nor a saddle point
   RecordId duplicate_of = 0;
   RecordId falls_to = 0;  ///< a saddle point: the lower structure that it became when shaken
+
+  CompressedFiles files;  ///< of an outside code, on their way into the store; Store::files_of() reads them
+};
+
+struct JobEvaluation {
+  std::string job;
+  int stage = 1;
+  Observation seen;
 };
 
 /// The portable bytes of a structure: its lattice, then the atomic number and coordinates of each atom.

@@ -3,14 +3,14 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "store/kinds.hpp"
 #include "store/sqlite.hpp"
-#include "store/store.hpp"
 
 namespace druse {
 namespace {
 
 constexpr std::int64_t application_id = 0x44727573;  // "Drus"
-constexpr std::int64_t format_version = 2;
+constexpr std::int64_t format_version = 3;
 
 constexpr const char* schema = R"(
 CREATE TABLE search (settings TEXT NOT NULL);
@@ -35,7 +35,9 @@ CREATE TABLE structures (
   fingerprint BLOB,
   reversed_spins BLOB,
   predicted_ev_per_atom REAL,
-  uncertainty_ev_per_atom REAL);
+  uncertainty_ev_per_atom REAL,
+  plan INTEGER NOT NULL);
+CREATE TABLE files (id INTEGER NOT NULL, name TEXT NOT NULL, content BLOB NOT NULL, PRIMARY KEY (id, name));
 CREATE TABLE evaluations (
   job TEXT NOT NULL,
   stage INTEGER NOT NULL,
@@ -83,14 +85,16 @@ class SqliteStore final : public Store {
   void append(std::span<const Record> records, std::span<const Demotion> demotions) override {
     const sqlite::Transaction transaction(database_);
     sqlite::Statement insert(
-        database_, "INSERT INTO structures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+        database_, "INSERT INTO structures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+    sqlite::Statement keep(database_, "INSERT INTO files VALUES (?, ?, ?)");
     for (const Record& r : records) {
       insert
           .with(r.id, r.stage, r.job, r.generation, r.origin, Document(r.parents).dump(), r.units, r.start_group,
                 name_of(r.status), r.note, r.status == Status::failed ? std::nan("") : r.enthalpy, r.space_group,
                 r.evaluations, int{r.is_ranked}, r.duplicate_of, r.falls_to, packed(r.structure), packed(r.fingerprint),
-                r.reversed_spins, r.predicted.value_or(std::nan("")), r.uncertainty.value_or(std::nan("")))
+                r.reversed_spins, r.predicted.value_or(std::nan("")), r.uncertainty.value_or(std::nan("")), r.plan)
           .step();
+      for (const auto& [name, content] : r.files) keep.with(r.id, name, content).step();
     }
     sqlite::Statement demote(database_,
                              "UPDATE structures SET is_ranked = 0, duplicate_of = ?, falls_to = ? WHERE id = ?");
@@ -99,25 +103,50 @@ class SqliteStore final : public Store {
     transaction.commit();
   }
 
-  void add_evaluation(const std::string& job, int stage, const Observation& seen) override {
-    sqlite::Statement(database_, "INSERT INTO evaluations VALUES (?, ?, ?, ?, ?, ?, ?, ?)")
-        .with(job, stage, packed(seen.structure), seen.energy, packed_derivatives(seen), int{seen.is_rough},
-              int{seen.is_magnetic}, seen.breakdown)
-        .step();
+  void add_evaluations(std::span<const JobEvaluation> evaluations) override {
+    const sqlite::Transaction transaction(database_);
+    sqlite::Statement insert(database_, "INSERT INTO evaluations VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
+    for (const auto& [job, stage, seen] : evaluations) {
+      insert
+          .with(job, stage, packed(seen.structure), seen.energy, packed_derivatives(seen), int{seen.is_rough},
+                int{seen.is_magnetic}, seen.breakdown)
+          .step();
+    }
+    transaction.commit();
   }
 
   [[nodiscard]] std::vector<Observation> evaluations_of(const std::string& job) const override {
     sqlite::Statement row(database_, "SELECT * FROM evaluations WHERE job = ? ORDER BY rowid");
     std::vector<Observation> found;
-    for (row.with(job); row.step();) {
-      found.push_back({.structure = unpacked_structure(row.bytes(2)),
-                       .energy = row.is_null(3) ? std::nan("") : row.real(3),
-                       .is_rough = row.integer(5) != 0,
-                       .is_magnetic = row.integer(6) != 0,
-                       .breakdown = row.text(7)});
-      unpack_derivatives(row.bytes(4), found.back());
-    }
+    for (row.with(job); row.step();) found.push_back(evaluation_at(row).seen);
     return found;
+  }
+
+  [[nodiscard]] std::vector<JobEvaluation> evaluations_after(std::int64_t count, int limit) const override {
+    sqlite::Statement row(database_, "SELECT * FROM evaluations WHERE rowid > ? ORDER BY rowid LIMIT ?");
+    std::vector<JobEvaluation> found;
+    for (row.with(count, limit); row.step();) found.push_back(evaluation_at(row));
+    return found;
+  }
+
+  [[nodiscard]] bool has_files() const override { return one_integer("SELECT 1 FROM files LIMIT 1") > 0; }
+
+  [[nodiscard]] CompressedFiles files_of(RecordId id) const override {
+    sqlite::Statement row(database_, "SELECT name, content FROM files WHERE id = ?");
+    CompressedFiles files;
+    for (row.with(id); row.step();) files[row.text(0)].assign(row.bytes(1).begin(), row.bytes(1).end());
+    return files;
+  }
+
+  [[nodiscard]] bool has_results_of(int stage) const override {
+    return one_integer("SELECT 1 FROM evaluations WHERE stage = ?1 UNION ALL SELECT 1 FROM structures WHERE stage = ?1",
+                       stage) > 0;
+  }
+
+  void clear() override {
+    const sqlite::Transaction transaction(database_);
+    database_.execute("DELETE FROM search; DELETE FROM structures; DELETE FROM evaluations; DELETE FROM files");
+    transaction.commit();
   }
 
   [[nodiscard]] RecordId last_id() const override { return one_integer("SELECT max(id) FROM structures"); }
@@ -169,11 +198,21 @@ class SqliteStore final : public Store {
   [[nodiscard]] std::vector<Record> select(const std::string& condition, const Values&... values) const {
     sqlite::Statement query(database_, "SELECT * FROM structures WHERE " + condition);
     std::vector<Record> records;
-    for (query.with(values...); query.step();) records.push_back(record_in(query));
+    for (query.with(values...); query.step();) records.push_back(record_at(query));
     return records;
   }
 
-  static Record record_in(const sqlite::Statement& row) {
+  static JobEvaluation evaluation_at(const sqlite::Statement& row) {
+    Observation seen{.structure = unpacked_structure(row.bytes(2)),
+                     .energy = row.is_null(3) ? std::nan("") : row.real(3),
+                     .is_rough = row.integer(5) != 0,
+                     .is_magnetic = row.integer(6) != 0,
+                     .breakdown = row.text(7)};
+    unpack_derivatives(row.bytes(4), seen);
+    return {row.text(0), static_cast<int>(row.integer(1)), std::move(seen)};
+  }
+
+  static Record record_at(const sqlite::Statement& row) {
     const auto small = [&](int column) { return static_cast<int>(row.integer(column)); };
     const auto optional = [&](int column) {
       return row.is_null(column) ? std::nullopt : std::optional(row.real(column));
@@ -182,6 +221,7 @@ class SqliteStore final : public Store {
     return {.id = row.integer(0),
             .stage = small(1),
             .job = row.text(2),
+            .plan = row.integer(21),
             .generation = row.integer(3),
             .origin = row.text(4),
             .parents = Document::parse(row.text(5)),
@@ -207,14 +247,8 @@ class SqliteStore final : public Store {
 
 }  // namespace
 
-std::unique_ptr<Store> create_store(const Path& folder) {
-  return std::make_unique<SqliteStore>(folder / store_file_name, true);
-}
-
-std::unique_ptr<const Store> open_store(const Path& run) {
-  const Path file = std::filesystem::is_directory(run) ? run / store_file_name : run;
-  if (!std::filesystem::exists(file)) fail("{} does not exist; give the folder of a search", file.string());
-  return std::make_unique<SqliteStore>(file, false);
+std::unique_ptr<Store> sqlite_store(const Path& file, bool may_create) {
+  return std::make_unique<SqliteStore>(file, may_create);
 }
 
 }  // namespace druse

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/error.hpp"
 #include "base/files.hpp"
 #include "store/record.hpp"
 
@@ -15,6 +16,12 @@ struct Demotion {
   RecordId id;
   RecordId duplicate_of = 0;
   RecordId falls_to = 0;
+};
+
+/// After this, the store is to be left alone.
+class StoreError : public Error {
+ public:
+  using Error::Error;
 };
 
 /// Holds the settings and every candidate of one search. The search is its only writer; others may read meanwhile.
@@ -30,8 +37,19 @@ class Store {
   virtual void append(std::span<const Record> records, std::span<const Demotion> demotions) = 0;
 
   /// Each evaluation of a dear engine, and each sample, under the name of its job.
-  virtual void add_evaluation(const std::string& job, int stage, const Observation& observation) = 0;
+  virtual void add_evaluations(std::span<const JobEvaluation> evaluations) = 0;
   [[nodiscard]] virtual std::vector<Observation> evaluations_of(const std::string& job) const = 0;
+
+  /// Up to `limit` of them, after the first `count`.
+  [[nodiscard]] virtual std::vector<JobEvaluation> evaluations_after(std::int64_t count, int limit) const = 0;
+
+  [[nodiscard]] virtual bool has_files() const = 0;
+  [[nodiscard]] virtual CompressedFiles files_of(RecordId id) const = 0;
+
+  /// Whether any record or evaluation is of this stage.
+  [[nodiscard]] virtual bool has_results_of(int stage) const = 0;
+
+  virtual void clear() = 0;
 
   [[nodiscard]] virtual RecordId last_id() const = 0;
   [[nodiscard]] virtual std::optional<Record> find(RecordId id) const = 0;
@@ -51,15 +69,12 @@ class Store {
   [[nodiscard]] virtual std::int64_t times_found(RecordId id) const = 0;
 
   void for_each_record(const std::function<void(Record&&)>& visit) const;
+
+  /// Replaces all that the other holds.
+  void copy_to(Store& other) const;
 };
 
-/// The name of the store within a run's folder.
-inline constexpr const char* store_file_name = "search.db";
-
-/// Opens the store of a run's folder for writing, and makes it if there is none.
-std::unique_ptr<Store> create_store(const Path& folder);
-
-/// Opens the store of a run, given as its folder or as the file, for reading.
-std::unique_ptr<const Store> open_store(const Path& run);
+/// Is among the settings of a store until a copy into it is whole.
+inline constexpr const char* unfinished_copy_key = "unfinished_copy";
 
 }  // namespace druse

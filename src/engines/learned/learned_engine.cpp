@@ -7,9 +7,8 @@
 namespace druse {
 
 LearnedEngine::LearnedEngine(Parts parts) : parts_(std::move(parts)) {
-  for (const auto& prototype : {parts_.given, parts_.learned}) {
-    if (prototype) engines_.push_back(prototype->clone());
-  }
+  if (parts_.given) engines_.push_back(parts_.given->clone());
+  if (parts_.learned) engines_.push_back(parts_.learned->clone());
 }
 
 const Evaluation& LearnedEngine::evaluate(const Structure& structure, const Request& request) {

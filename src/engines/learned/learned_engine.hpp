@@ -8,7 +8,8 @@ namespace druse {
 class LearnedEngine final : public Engine {
  public:
   struct Parts {
-    std::shared_ptr<const Engine> given, learned;  ///< either may be missing
+    std::shared_ptr<const Engine> given;  ///< either may be missing
+    std::shared_ptr<const NepEngine> learned;
     double least_volume = 0;                       ///< for each atom
     double most_volume = std::numeric_limits<double>::infinity();
   };
@@ -21,6 +22,8 @@ class LearnedEngine final : public Engine {
   [[nodiscard]] bool is_cheap() const override { return true; }
   [[nodiscard]] Resolution resolution() const override { return {0.01, 0.05, 1e-3}; }
   void check(const Composition& composition) const override;
+
+  [[nodiscard]] const Parts& parts() const { return parts_; }
 
  private:
   Parts parts_;

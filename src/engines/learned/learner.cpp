@@ -106,7 +106,7 @@ void Learner::fit(Team& team) {
   potential_ = walled_in(std::move(model), lowest);
 }
 
-std::shared_ptr<const Engine> Learner::walled_in(NepModel model, double lowest_enthalpy) const {
+std::shared_ptr<const LearnedEngine> Learner::walled_in(NepModel model, double lowest_enthalpy) const {
   Eigen::MatrixXd closest = expected_.least_distances;
   double least_volume = expected_.volume_per_atom;
   double most_volume = least_volume;

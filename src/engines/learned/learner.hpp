@@ -19,7 +19,7 @@ class Learner {
   void fit(Team& team);
 
   /// Null until there is something to go on.
-  [[nodiscard]] const std::shared_ptr<const Engine>& potential() const { return potential_; }
+  [[nodiscard]] const std::shared_ptr<const LearnedEngine>& potential() const { return potential_; }
 
   /// Of the errors in the structures' energies per atom.
   [[nodiscard]] Eigen::MatrixXd covariance_of(std::span<const Structure> structures, Team& team) const;
@@ -32,7 +32,7 @@ class Learner {
                                                                          std::span<const double> importance,
                                                                          Team& team) const;
   [[nodiscard]] NepModel with_cores() const;
-  [[nodiscard]] std::shared_ptr<const Engine> walled_in(NepModel model, double lowest_enthalpy) const;
+  [[nodiscard]] std::shared_ptr<const LearnedEngine> walled_in(NepModel model, double lowest_enthalpy) const;
 
   Expectation expected_;
   double pressure_;
@@ -44,7 +44,7 @@ class Learner {
 
   std::optional<Features> features_;
   std::optional<Regression> regression_;
-  std::shared_ptr<const Engine> potential_;
+  std::shared_ptr<const LearnedEngine> potential_;
 };
 
 }  // namespace druse

@@ -18,6 +18,8 @@ class NepEngine final : public ForceField {
   void attach(const Host& host) override;
   [[nodiscard]] std::unique_ptr<Engine> clone() const override { return std::make_unique<NepEngine>(tables_); }
 
+  [[nodiscard]] const NepModel& model() const { return tables_->model; }
+
  private:
   /// A share of the centres. Their number does not depend on the threads, so neither do the sums.
   struct Piece {

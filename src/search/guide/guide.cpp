@@ -102,9 +102,11 @@ Prospects Guide::survey(int relaxations, const Runner::Batch& batch) {
   learn();
   if (model() == nullptr) return {{}, {}, 0, {}, {}};
   const auto seed = Random(problem_.settings.seed).stream(0).stream(samples_.tried()).bits();
-  ModelSearch search{learner_.potential(), problem_.seeds, static_cast<std::int64_t>(seed), relaxations, team_.size()};
+  ModelSearch search{*learner_.potential(), problem_.seeds, static_cast<std::int64_t>(seed), relaxations};
   for (const Record* leader : samples_.leaders(seeds_from_samples)) search.seeds.push_back(leader->structure);
-  std::vector<Record> minima = search.run(problem_, [&] { return runner_.has_to_end(batch); });
+  const int cores = runner_.site().sizes.generate;
+  const auto output = runner_.output_of(search.as_task(cores > 0 ? cores : team_.size()), batch);
+  std::vector<Record> minima = output ? ModelSearch::minima_in(*output) : std::vector<Record>();
   std::erase_if(minima, [&](const Record& minimum) { return samples_.has_failed_on(minimum.fingerprint); });
 
   std::vector<Structure> structures(minima.size());

@@ -1,8 +1,11 @@
 #include "search/guide/model_search.hpp"
 
+#include "engines/learned/model_document.hpp"
 #include "search/guide/niche.hpp"
 #include "search/job_queue.hpp"
 #include "search/planner.hpp"
+#include "search/worker.hpp"
+#include "store/documents.hpp"
 
 namespace druse {
 namespace {
@@ -12,33 +15,29 @@ constexpr std::size_t kept_in_niche = 3;
 constexpr double plausible_height = 1.5;  // eV/atom
 constexpr Likeness same_minimum{0.003, 0.01};
 
-}  // namespace
-
-std::vector<Record> ModelSearch::run(const Problem& problem, const std::function<bool()>& gives_up) const {
-  Problem own = problem;
-  own.settings.seed = seed;
-  own.seeds = seeds;
-  own.workshop.stages = {model};
-  own.workshop.convergence = {.max_evaluations = 400};
+std::vector<Record> minima_of(const Problem& own, int relaxations, int threads, const TaskLink& link) {
   Planner planner(own);
-  const auto executor = make_thread_executor(threads, [&] { return own.workshop.make_worker(threads); });
+  const auto executor = make_thread_executor(threads, [&] { return make_worker(own, threads); });
   JobQueue queue(*executor);
-  std::deque<Job> planned;
+  const auto gives_up = [&] {
+    link.checkpoint();
+    return false;
+  };
   Ranking minima(minima_kept, same_minimum);
   std::map<Niche, Ranking> niches;
   std::vector<Demotion> ignored;
-  const auto count = relaxations + std::ssize(seeds);
-  for (RecordId id = 1; id <= count; ++id) {
-    while (std::ssize(planned) < std::min<std::int64_t>(own.settings.window, count - id + 1)) {
-      Order& order = planned.emplace_back(planner.plan()).order;
+  const auto count = relaxations + std::ssize(own.seeds);
+  for (RecordId id = 1, planned = 0; id <= count; ++id) {
+    for (; planned < std::min<std::int64_t>(id - 1 + SearchSettings::usual_window, count); ++planned) {
+      Job job = planner.plan();
+      Order& order = job.order;
       // What the model thinks poorly of may be what it does not know.
       if (order.origin == Operator::random && !minima.empty())
         order.give_up_above = std::max(order.give_up_above, minima.best().enthalpy + plausible_height);
-      queue.submit(order);
+      queue.submit(std::move(job));
     }
-    std::optional<Record> record = queue.next(planned.front(), gives_up);
+    std::optional<Record> record = queue.next(gives_up);
     if (!record) return {};
-    planned.pop_front();
     record->id = id;
     planner.learn(*record);
     // The model itself is rougher than a rough relaxation.
@@ -57,6 +56,33 @@ std::vector<Record> ModelSearch::run(const Problem& problem, const std::function
     }
   }
   return found;
+}
+
+}  // namespace
+
+Task ModelSearch::as_task(int cores) const {
+  Document input = {{"model", model_document(model)}, {"seeds", Document::array()}, {"seed", seed}, {"relaxations", relaxations}};
+  for (const Structure& structure : seeds) input["seeds"].push_back(Document::binary(packed(structure)));
+  return {0, task_kind, std::move(input), {cores}};
+}
+
+Document ModelSearch::carry_out(const Task& task, const TaskLink& link, const Problem& problem) {
+  Problem own = problem;
+  own.settings.seed = task.input.at("seed");
+  own.seeds.clear();
+  for (const Document& seed : task.input.at("seeds")) own.seeds.push_back(unpacked_structure(seed.get_binary()));
+  own.workshop.stages = {model_in(task.input.at("model"), problem.given_guide)};
+  own.workshop.convergence = {.max_evaluations = 400};
+  Document output = {{"minima", Document::array()}};
+  for (const Record& minimum : minima_of(own, task.input.at("relaxations"), task.size.cores, link))
+    output["minima"].push_back(record_document(minimum));
+  return output;
+}
+
+std::vector<Record> ModelSearch::minima_in(const Document& output) {
+  std::vector<Record> minima(output.at("minima").size());
+  std::ranges::transform(output.at("minima"), minima.begin(), record_in);
+  return minima;
 }
 
 }  // namespace druse

@@ -1,0 +1,55 @@
+#include "search/worker.hpp"
+
+#include "base/compression.hpp"
+#include "search/candidate_maker.hpp"
+#include "search/guide/model_search.hpp"
+#include "search/job_engine.hpp"
+#include "store/documents.hpp"
+
+namespace druse {
+namespace {
+
+/// It must fit into one of MongoDB's documents.
+constexpr std::size_t largest_stored_file = 15'000'000;
+
+CompressedFiles for_the_store(const NamedFiles& files) {
+  CompressedFiles stored;
+  for (const auto& [name, content] : files) {
+    // Of one that is too large, the end is kept.
+    for (std::string_view rest = content; (stored[name] = compressed(rest)).size() > largest_stored_file;)
+      rest.remove_prefix(rest.size() / 2);
+  }
+  return stored;
+}
+
+Document candidate_output(const Task& task, const TaskLink& link, const Workshop& workshop,
+                          std::span<const std::shared_ptr<Engine>> engines, int threads) {
+  const Order order = Order::in(task, workshop.unit);
+  Engine& engine = *engines[order.stage - 1];
+  const int cores = task.size.cores;
+  engine.attach({cores, std::max(1, threads / cores), [&](std::string_view /*status*/) { link.checkpoint(); }});
+  JobEngine named(engine, workshop.unit, order.known, [&](const Observation& seen) {
+    link.send_interim(evaluation_document({order.name, order.stage, seen}));
+    link.checkpoint();
+  });
+  auto [record, hope] = carry_out(order, workshop, order.name.empty() ? engine : named);
+  record.files = for_the_store(engine.kept_files());
+  if (!engine.is_cheap()) engine.reset();  // frees its orbitals
+  Document output = outcome_document(record);
+  if (hope) mark_fault(output, *hope);
+  return output;
+}
+
+}  // namespace
+
+Worker make_worker(const Problem& problem, int threads) {
+  std::vector<std::shared_ptr<Engine>> engines;
+  engines.reserve(problem.workshop.stages.size());
+  for (const auto& prototype : problem.workshop.stages) engines.push_back(prototype->clone());
+  return [&problem, engines, threads](const Task& task, const TaskLink& link) {
+    return task.kind == ModelSearch::task_kind ? ModelSearch::carry_out(task, link, problem)
+                                               : candidate_output(task, link, problem.workshop, engines, threads);
+  };
+}
+
+}  // namespace druse

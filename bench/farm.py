@@ -1,4 +1,4 @@
-"""A search on a real scheduler: farm.py load [KIND [TASKS [SECONDS]]], or farm.py rate. It runs under tests/cluster/services."""
+"""Searches on the schedulers of tests/cluster/services: farm.py load [KIND [TASKS [SECONDS]]], or farm.py rate."""
 
 import os
 import subprocess

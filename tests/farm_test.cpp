@@ -21,7 +21,8 @@ TEST(Frames, SurviveAnySplitAndTheChatterOfALoginShell) {
     for (int i = 0; i < 5; ++i) {
       std::vector<std::uint8_t> bytes(random.below(300));
       for (auto& byte : bytes) byte = random.below(256);
-      sent.push_back({{"bytes", Document::binary(bytes)}, {"inner", frame_of({{"x", 1}}).substr(0, 9)}, {"y", random.normal()}});
+      sent.push_back(
+          {{"bytes", Document::binary(bytes)}, {"inner", frame_of({{"x", 1}}).substr(0, 9)}, {"y", random.normal()}});
       stream += std::string(random.below(3) * 7UL, 'd') + frame_of(sent.back());
     }
     FrameReader reader;
@@ -81,9 +82,8 @@ TEST(ThreadExecutor, KeepsWithinItsCoresAndDoesNotBlameATaskForTheCallersError) 
   for (int i = 0; i < 30; ++i) EXPECT_TRUE(executor->next([] { return false; }));
   EXPECT_LE(most, 4);
 
-  const auto alone = make_thread_executor(1, [] {
-    return [](const Task&, const TaskLink& link) { return Document(error_of(link.checkpoint)); };
-  });
+  const auto alone = make_thread_executor(
+      1, [] { return [](const Task&, const TaskLink& link) { return Document(error_of(link.checkpoint)); }; });
   alone->submit({});
   EXPECT_EQ(error_of([&] { alone->next([]() -> bool { fail("the disk is full"); }); }), "the disk is full");
 }
@@ -122,13 +122,15 @@ TEST(Farm, SlurmsTimesAndSlots) {
   EXPECT_EQ(seconds_in_slurm_time("30:15"), 1815);
   EXPECT_EQ(seconds_in_slurm_time("UNLIMITED"), std::nullopt);
   const Nodes nodes = {{"a", 16}, {"b", 16}, {"c", 16}, {"d", 16}, {"e", 12}};
-  EXPECT_THAT((std::array{slots_on(nodes, {8}), slots_on(nodes, {32}), slots_on(nodes, {32, true})}), ElementsAre(9, 0, 2));
+  EXPECT_THAT((std::array{slots_on(nodes, {8}), slots_on(nodes, {32}), slots_on(nodes, {32, true})}),
+              ElementsAre(9, 0, 2));
 }
 
 TEST(Farm, ADryRunShowsEachSizeAndKeepsTextAsText) {
   const Scratch folder;
   const auto plan = [&](const std::string& farm) {
-    const Finished finished = run(folder, {"search", folder.file("s.toml", "formula = 'Si8'\n[farm]\n" + farm), "--dry-run"});
+    const Finished finished =
+        run(folder, {"search", folder.file("s.toml", "formula = 'Si8'\n[farm]\n" + farm), "--dry-run"});
     return finished.output + finished.errors;
   };
   EXPECT_THAT(plan("kind = 'slurm'\nnodes = 45\ntime = '1-00:00:30'\naccount = 'a $b'\nprogram = \"/my 'druse'\"\n"

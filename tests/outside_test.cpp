@@ -11,7 +11,8 @@
 namespace druse::test {
 namespace {
 
-constexpr const char* potcar = " TITEL  = PAW_PBE Ti_pv 07Sep2000\n End of Dataset\n TITEL  = PAW_PBE O 08Apr2002\n End of Dataset\n";
+constexpr const char* potcar =
+    " TITEL  = PAW_PBE Ti_pv 07Sep2000\n End of Dataset\n TITEL  = PAW_PBE O 08Apr2002\n End of Dataset\n";
 constexpr const char* pw_template =
     "A title\n&CONTROL title = 'a/b, c = d!', outdir='/x' /\n &system ecutwfc=30,ibrav = 2, celldm(1) = 10 ! old\n"
     "  Hubbard_V( 1, 2, 1) = 3\n occupations = \"smearing\",\n/\nATOMIC_SPECIES\nTi 47.9 Ti.upf\nO1 16 O.upf\n"
@@ -27,14 +28,18 @@ class OutsideCodes : public ::testing::Test {
                     {"pw.in", pw_template},
                     {"Ti.upf", "x"},
                     {"O.upf", "y"},
-                    {"g.gjf", "%chk=/a/b\n%Mem=2GB\n#p PBEPBE/Gen/Auto Opt=(Tight, CalcFC)\n SCF=Tight\n\nTitle\n\n0 1\n"
-                              "H 0 0 0\nTV 1 0 0\n\nTi O 0\n6-31G\n****\n"}})
+                    {"g.gjf",
+                     "%chk=/a/b\n%Mem=2GB\n#p PBEPBE/Gen/Auto Opt=(Tight, CalcFC)\n SCF=Tight\n\nTitle\n\n0 1\n"
+                     "H 0 0 0\nTV 1 0 0\n\nTi O 0\n6-31G\n****\n"}})
       std::ignore = folder.file(name, text);
   }
 
-  std::unique_ptr<Engine> engine(const std::string& keys, const std::string& script = "", const Structure* structure = nullptr) {
-    const std::string code = folder.file("the \"code\" $1.sh", fmt::format("here={}\n{}", shell_quoted(folder / ""), script));
-    const std::string text = fmt::format("[engine]\ncommand = ['sh', '{}']\nscratch = '{}'\n{}", code, scratch / "", keys);
+  std::unique_ptr<Engine> engine(const std::string& keys, const std::string& script = "",
+                                 const Structure* structure = nullptr) {
+    const std::string code =
+        folder.file("the \"code\" $1.sh", fmt::format("here={}\n{}", shell_quoted(folder / ""), script));
+    const std::string text =
+        fmt::format("[engine]\ncommand = ['sh', '{}']\nscratch = '{}'\n{}", code, scratch / "", keys);
     return engine_from(folder.file("engine.toml", text), "TiO2", structure);
   }
 
@@ -78,9 +83,9 @@ std::string vasprun(const Structure& structure, int iterations, bool is_whole = 
 
 TEST_F(OutsideCodes, VaspGetsTheUsersTagsAndAtomsInThePotcarsOrder) {
   EXPECT_THAT(input_of(vasp + "moments = { Ti = 2 }", "INCAR"),
-              AllOf(HasSubstr("ENCUT = 500\n"), HasSubstr("ISMEAR = 0\n"), HasSubstr("NSW = 40\n"), HasSubstr("ISIF = 3\n"),
-                    HasSubstr("PSTRESS = 50.0"), HasSubstr("KSPACING = 0.25"), HasSubstr("MAGMOM = 2 2 0 0 0 0\n"),
-                    ::testing::Not(HasSubstr("ISTART"))));
+              AllOf(HasSubstr("ENCUT = 500\n"), HasSubstr("ISMEAR = 0\n"), HasSubstr("NSW = 40\n"),
+                    HasSubstr("ISIF = 3\n"), HasSubstr("PSTRESS = 50.0"), HasSubstr("KSPACING = 0.25"),
+                    HasSubstr("MAGMOM = 2 2 0 0 0 0\n"), ::testing::Not(HasSubstr("ISTART"))));
   EXPECT_THAT(split(input_of(vasp, "POSCAR"), " \n"), ::testing::IsSupersetOf({"Ti", "O", "2", "4"}));
   std::ignore = folder.file("KPOINTS", "mesh\n0\nGamma\n3 3 3\n");
   EXPECT_THAT(input_of(vasp, "INCAR"), HasSubstr("KSPACING"));  // one mesh cannot suit a search
@@ -108,7 +113,8 @@ TEST_F(OutsideCodes, WhatCannotWorkIsFoundBeforeAnyRun) {
   EXPECT_THAT(complaint(vasp, "INCAR", "MAGMOM = 6*1"), HasSubstr("fits one cell"));
   const std::string pw = "kind = 'espresso'\ntemplate = 'pw.in'";
   EXPECT_THAT(complaint(pw, "O.upf", ""), HasSubstr("O.upf is missing or empty"));
-  EXPECT_THAT(complaint(pw, "pw.in", "&system ecutwfc = 3\nATOMIC_SPECIES"), HasSubstr("line 2: &system is not closed"));
+  EXPECT_THAT(complaint(pw, "pw.in", "&system ecutwfc = 3\nATOMIC_SPECIES"),
+              HasSubstr("line 2: &system is not closed"));
   const std::string lammps = "kind = 'lammps'\ntemplate = 'in'\n";
   EXPECT_THAT(complaint(lammps, "in", "pair_style eam"), HasSubstr("has no atom type"));
   EXPECT_THAT(complaint(lammps + "elements = 'Ti O'", "in", "pair_style buck/coul/long 8"), HasSubstr("no charges"));
@@ -130,24 +136,29 @@ TEST_F(OutsideCodes, PwsTemplateKeepsItsPhysicsAndLosesItsCellHoweverItIsSaved) 
                            HasSubstr("occupations = \"smearing\"\n"), HasSubstr("ibrav = 0\n"), HasSubstr("press = 50"),
                            HasSubstr("K_POINTS AUTOMATIC\n3 3 5 0 0 0\n"), HasSubstr("\nO1 0."),
                            ::testing::Not(::testing::ContainsRegex("celldm|/x|ALAT"))));
-  std::ignore = folder.file("pw.in", "\xEF\xBB\xBF" + replaced(replaced(pw_template, "\n", " \r\n\r\n"), "&system", "&SYSTEM"));
+  std::ignore =
+      folder.file("pw.in", "\xEF\xBB\xBF" + replaced(replaced(pw_template, "\n", " \r\n\r\n"), "&system", "&SYSTEM"));
   EXPECT_EQ(input_of(pw, "pw.in"), input);
 }
 
 TEST_F(OutsideCodes, GaussiansStressIsTheDerivativeOfTheEnergy) {
   const std::string keys = "kind = 'gaussian'\ntemplate = 'g.gjf'\n";
   EXPECT_THAT(input_of(keys, "input.gjf"),
-              AllOf(::testing::StartsWith("%Mem=2GB\n%NProcShared=1\n#P PBEPBE/Gen/Auto\n SCF=Tight\n Force\n\nDruse\n\n0 1\nTi "),
+              AllOf(::testing::StartsWith(
+                        "%Mem=2GB\n%NProcShared=1\n#P PBEPBE/Gen/Auto\n SCF=Tight\n Force\n\nDruse\n\n0 1\nTi "),
                     ::testing::ContainsRegex("\nTV [^\n]*\n\nTi O 0\n6-31G\n\\*{4}\n\n$")));
   EXPECT_THAT(input_of(keys + "relax = 'itself' # 0 GPa", "input.gjf"), HasSubstr("Opt=("));
 
   // A log in Gaussian's layout, of a force field in a turned frame. Its forces are differences of the energy.
   Random random(3);
-  const Structure structure = jiggled(mixed, 0.1, random);
-  const auto model = engine_from(repository() / "examples/tio2.toml", "TiO2");
+  Structure structure = jiggled(mixed, 0.1, random);
+  structure.elements.assign(6, element("Si"));
+  structure.lattice *= 1.2;
+  const auto model = engine_from("Si.sw", "Si");
   const Mat3 turn = Eigen::AngleAxisd(1, Vec3(1, 2, 3).normalized()).toRotationMatrix();
   std::vector<Vec3> centres;
-  for (int i = 0; i < 9; ++i) centres.emplace_back(turn * (i < 6 ? structure.position(i) : structure.lattice.col(i - 6)));
+  for (int i = 0; i < 9; ++i)
+    centres.emplace_back(turn * (i < 6 ? structure.position(i) : structure.lattice.col(i - 6)));
   const auto energy_at = [&](std::vector<Vec3> moved, int centre, int axis, double step) {
     moved[centre][axis] += step;
     Structure trial = structure;
@@ -164,9 +175,10 @@ TEST_F(OutsideCodes, GaussiansStressIsTheDerivativeOfTheEnergy) {
     places += fmt::format(" {} {} 0 {:.6f}\n", i + 1, i < 6 ? 8 : -2, fmt::join(centres[i], " "));
     forces += fmt::format(" {} {:.9f}\n", i < 6 ? fmt::format("{} 8", i + 1) : "-2", fmt::join(force, " "));
   }
-  std::ignore = folder.file("log", fmt::format("  Input orientation:  \n-\n Center\n Number\n-\n{} SCF Done:  E(RPBE-PBE) =  {}  A.U.\n"
-                                               " Center Atomic Forces (Hartrees/Bohr)\n Number\n-\n{} Normal termination\n",
-                                               places, energy_at(centres, 0, 0, 0), forces));
+  std::ignore = folder.file(
+      "log", fmt::format("  Input orientation:  \n-\n Center\n Number\n-\n{} SCF Done:  E(RPBE-PBE) =  {}  A.U.\n"
+                         " Center Atomic Forces (Hartrees/Bohr)\n Number\n-\n{} Normal termination\n",
+                         places, energy_at(centres, 0, 0, 0), forces));
   const auto made = engine(keys, "cat \"$here/log\"");
   const Evaluation& read = made->evaluate(structure, {});
   const Evaluation& exact = model->evaluate(structure, {});
@@ -181,7 +193,8 @@ TEST_F(OutsideCodes, EachKnownFailureGetsItsOwnRemedyAndABoundedRetry) {
   const auto outcome = [&](const std::string& failure, const std::string& cure, const std::string& keys = "") {
     std::ignore = folder.file("runs", "");
     const auto made = engine(vasp + keys, fmt::format(R"(echo >>"$here/runs"; cp "$here/unconverged.xml" vasprun.xml
-if grep -q '{}' INCAR; then cp "$here/good.xml" vasprun.xml; else {}; fi)", cure, failure));
+if grep -q '{}' INCAR; then cp "$here/good.xml" vasprun.xml; else {}; fi)",
+                                                      cure, failure));
     const std::string error = error_of([&] { made->evaluate(mixed, {}); });
     return fmt::format("{} runs, {}", read_bytes(folder / "runs").size(), error);
   };
@@ -191,8 +204,9 @@ if grep -q '{}' INCAR; then cp "$here/good.xml" vasprun.xml; else {}; fi)", cure
   EXPECT_EQ(outcome(stops + "echo TOO FEW BANDS", "NBANDS = 26"), "2 runs, no error");
   EXPECT_EQ(outcome(stops + "echo internal error in subroutine SGRCON", "ISYM = 0"), "3 runs, no error");
   EXPECT_EQ(outcome("kill -KILL $$", "NSIM = 1"), "2 runs, no error");
-  EXPECT_EQ(outcome("sleep 100", "never", "time_limit = 0.3"), "1 runs, VASP: out of time");
-  EXPECT_THAT(outcome(stops + "seq 100; exit 9", "never"), ::testing::MatchesRegex("1 runs, VASP: .* code was 9\n81\n.*100"));
+  EXPECT_THAT(outcome("sleep 100", "never", "time_limit = 0.3"), ::testing::StartsWith("1 runs, VASP: out of time"));
+  EXPECT_THAT(outcome(stops + "seq 100; exit 9", "never"),
+              ::testing::MatchesRegex("1 runs, VASP: .* code was 9\n81\n.*100"));
   EXPECT_EQ(outcome(stops + "echo Our Own Problem", "LREAL = .FALSE.",
                     "[[engine.remedies]]\nmatch = 'own problem'\ntries = [{ set = { lreal = false } }]"),
             "2 runs, no error");

@@ -1,7 +1,7 @@
+#include "search/search.hpp"
 #include "api/run_search.hpp"
 #include "api/search_problem.hpp"
 #include "search/candidate_maker.hpp"
-#include "search/search.hpp"
 #include "search/worker.hpp"
 #include "support.hpp"
 

@@ -1,4 +1,4 @@
-"""Serves an ASE calculator to Druse, for cells of any atoms: python3 ase_client.py SOCKET. Put yours in calculator()."""
+"""Serves the ASE calculator of calculator() to Druse, for cells of any atoms: python3 ase_client.py SOCKET."""
 
 import contextlib
 import socket

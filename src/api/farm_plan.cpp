@@ -123,7 +123,8 @@ void size_to_farm(PreparedSearch& search, const Document& stored, int slots) {
     int for_each_slot = is_in_order ? 8 : 2;
     if (is_cheap && (is_in_order || kind != FarmKind::slurm)) for_each_slot = 40;
     if (!search.has_given_window) settings.window = std::clamp(for_each_slot * slots, settings.window, 40'000);
-    if (settings.batch == 0 && search.problem.is_guided) settings.batch = std::min(slots, SearchSettings::largest_batch);
+    if (settings.batch == 0 && search.problem.is_guided)
+      settings.batch = std::min(slots, SearchSettings::largest_batch);
   }
   search.identity.update({{"window", settings.window}, {"batch", settings.batch}});
 }

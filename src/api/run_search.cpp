@@ -110,7 +110,8 @@ SearchResult result_of(const PreparedSearch& prepared, const Search& search, con
 StorePatience patience_with(Progress& progress, const std::atomic<bool>& is_interrupted, const bool& has_started) {
   return [&, told_at = 0.0](double seconds, const std::string& message) mutable {
     const double longest = has_started ? 1800 : 20;
-    if (told_at == 0 || seconds < told_at) progress.say(fmt::format("Waiting up to {:g} s for the store. {}", longest, message));
+    if (told_at == 0 || seconds < told_at)
+      progress.say(fmt::format("Waiting up to {:g} s for the store. {}", longest, message));
     told_at = seconds;
     return seconds < longest && (!is_interrupted || seconds < 10);
   };
@@ -164,7 +165,8 @@ Farm open_farm(PreparedSearch& prepared, Store& store, const FarmHost& host) {
                                    prepared.problem.is_guided ? std::max(settings.batch, 4) : settings.window);
   }
   if (slots > settings.window && !prepared.problem.is_guided)
-    host.say(fmt::format("Only {} can work at once; a new search with a larger --window would use the rest.", settings.window));
+    host.say(fmt::format("Only {} can work at once; a new search with a larger --window would use the rest.",
+                         settings.window));
   return farm;
 }
 
@@ -182,9 +184,11 @@ SearchResult run_search(const SearchSettings& settings, Progress& progress, cons
   if (!lock.acquired())
     fail("another search is running in {}; wait for it, or use --out for a new folder", prepared.folder.string());
   bool has_started = false;
-  const auto store = create_store(prepared.folder, settings.store, patience_with(progress, is_interrupted, has_started));
+  const auto store =
+      create_store(prepared.folder, settings.store, patience_with(progress, is_interrupted, has_started));
   has_started = true;
-  Farm farm = open_farm(prepared, *store, {[&](std::string_view line) { progress.say(line); }, [&] { return is_interrupted.load(); }});
+  Farm farm = open_farm(prepared, *store,
+                        {[&](std::string_view line) { progress.say(line); }, [&] { return is_interrupted.load(); }});
   announce(prepared, *store, farm.description, progress);
 
   RunFiles files(prepared, progress);

@@ -86,10 +86,10 @@ Problem problem_without_engines(const SearchSettings& settings) {
   if (settings.formula.empty()) fail("no formula is given; add formula = \"...\" to the file");
   const Composition written = Composition::parse(settings.formula);
   Problem problem{settings,
-             written,
-             settings.cell_sizes(written),
-             {},
-             {written.with_units(1), settings.pressure * units::gpa, settings.convergence, {}}};
+                  written,
+                  settings.cell_sizes(written),
+                  {},
+                  {written.with_units(1), settings.pressure * units::gpa, settings.convergence, {}}};
   if (settings.window == 0) problem.settings.window = SearchSettings::usual_window;
   return problem;
 }
@@ -111,8 +111,9 @@ PreparedSearch prepare_search(const SearchSettings& settings) {
   }
   settings.farm.check(programs);
   constexpr std::array<std::string_view, 2> orders = {"planned", "finished"};
-  problem.takes_results_in_order =
-      settings.order.empty() ? !engines[0].needs.is_outside : index_of_choice(Table(settings.order, "order"), orders) == 0;
+  problem.takes_results_in_order = settings.order.empty()
+                                       ? !engines[0].needs.is_outside
+                                       : index_of_choice(Table(settings.order, "order"), orders) == 0;
   const Document guide = choose_guide(settings.guide, search);
   problem.seeds = read_seeds(settings.seeds, problem.workshop.unit);
   std::ignore = Planner(problem);  // refuses groups and distances that cannot be used, before a folder is made
@@ -125,7 +126,8 @@ PreparedSearch prepare_search(const SearchSettings& settings) {
 
 void settle_identity(Store& store, const PreparedSearch& search) {
   Document stored = store.settings();
-  if (stored.contains(unfinished_copy_key)) fail("{} holds a copy that was cut short; export it again", search.folder.string());
+  if (stored.contains(unfinished_copy_key))
+    fail("{} holds a copy that was cut short; export it again", search.folder.string());
   if (stored == search.identity) return;
   // A template that failed must be open to mending, and a stage that has given nothing yet may change.
   if (!store.has_results_of(1)) stored = search.identity;
@@ -142,7 +144,8 @@ void settle_identity(Store& store, const PreparedSearch& search) {
                                    ? fmt::format("another {}, or a potential file that has since changed", key)
                                    : fmt::format("{} = {}, not {}", key, excerpt(before.dump()), excerpt(value.dump()));
     fail(
-        "{} holds a search with {}. Only the limits, the threads and the farm may change on resuming; use --out for a new folder",
+        "{} holds a search with {}. Only the limits, the threads and the farm may change on resuming; use --out for a "
+        "new folder",
         search.folder.string(), change);
   }
   store.set_settings(search.identity);

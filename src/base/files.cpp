@@ -54,7 +54,8 @@ std::string read_text(const Path& path) {
     if (piece.find('\0') != std::string_view::npos) {
       fail("{} is not plain text; unpack it, or save it as UTF-8", path.string());
     }
-    if (text.size() > largest_file || (!no_size && size > largest_file)) fail("{} is over the limit of 1 GiB", path.string());
+    if (text.size() > largest_file || (!no_size && size > largest_file))
+      fail("{} is over the limit of 1 GiB", path.string());
     text += piece;
   }
   if (stream.bad()) fail("cannot read {}: {}", path.string(), last_system_error());

@@ -32,7 +32,7 @@ void remove_orphans(const Path& parent, const std::string& stem) {
   constexpr std::time_t time_to_lock = 60;
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(parent, ignored)) {
-    struct stat status {};
+    struct stat status{};
     if (entry.path().filename().string().starts_with(stem) && lstat(entry.path().c_str(), &status) == 0 &&
         status.st_uid == geteuid() && status.st_mtime < std::time(nullptr) - time_to_lock &&
         locked_folder(entry.path()).is_open())

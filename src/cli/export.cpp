@@ -80,7 +80,8 @@ class ExportCommand final : public FileCommand {
       }
     });
     if (files.empty()) fail("no files were kept for these structures; list them in the engine's keep_files");
-    return {{{"files", files}}, fmt::format("Wrote {} file{} to {}\n", files.size(), files.size() == 1 ? "" : "s", out_.string())};
+    return {{{"files", files}},
+            fmt::format("Wrote {} file{} to {}\n", files.size(), files.size() == 1 ? "" : "s", out_.string())};
   }
 
   void for_each_chosen(const Store& store, const std::function<void(const Record&, const std::string&)>& write) const {
@@ -93,7 +94,8 @@ class ExportCommand final : public FileCommand {
     for (const int id : ids_) {
       const auto record = store.find(id);
       if (!record) fail("{} has no structure {}; its ids go up to {}", path().string(), id, store.last_id());
-      if (record->status == Status::failed && !wants_files_) fail("candidate {} has no structure: {}", id, record->note);
+      if (record->status == Status::failed && !wants_files_)
+        fail("candidate {} has no structure: {}", id, record->note);
       write(*record, "");
     }
     if (!ids_.empty()) return;

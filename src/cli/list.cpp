@@ -26,7 +26,8 @@ class ListCommand final : public FileCommand {
     if (generation_ > 0) return with_generation(*store, std::move(output));
     const auto ranking = selection_.read(*store);
     const Path folder = folder_of_run(path());
-    const bool has_files = (selection_.stage == 0 || selection_.stage == store->last_stage()) && !folder.empty() && std::filesystem::exists(ranked_file(folder, 1));
+    const bool has_files = (selection_.stage == 0 || selection_.stage == store->last_stage()) && !folder.empty() &&
+                           std::filesystem::exists(ranked_file(folder, 1));
     for (int i = 0; i < std::ssize(ranking); ++i) {
       Document& entry = output.json["structures"].emplace_back(druse::describe(ranking[i]));
       entry["file"] = has_files && i < ranked_files ? Document(ranked_file(folder, i + 1).string()) : Document();
@@ -40,7 +41,8 @@ class ListCommand final : public FileCommand {
     constexpr std::string_view row = "{:<40} {:<14} {:>8} {:>11}\n";
     Output output{{{"searches", Document::array()}}, fmt::format(row, "name", "formula", "GPa", "structures")};
     for (const auto& [name, formula, pressure, count] : searches) {
-      output.json["searches"].push_back({{"name", name}, {"formula", formula}, {"pressure_gpa", pressure}, {"structures", count}});
+      output.json["searches"].push_back(
+          {{"name", name}, {"formula", formula}, {"pressure_gpa", pressure}, {"structures", count}});
       output.text += fmt::format(row, name, formula, pressure, count);
     }
     return output;

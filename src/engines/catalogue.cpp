@@ -19,16 +19,18 @@
 namespace druse {
 namespace {
 
-const std::vector<std::string> engine_kinds = {"dft", "nep", "pair", "eam", "tersoff", "sw", "vasp", "espresso", "lammps", "gaussian", "ipi"};
+const std::vector<std::string> engine_kinds = {"dft",  "nep",      "pair",   "eam",      "tersoff", "sw",
+                                               "vasp", "espresso", "lammps", "gaussian", "ipi"};
 
 struct CommonSettings {
   std::string kind;
   int keep = 10;
 
   void declare(Settings& settings) {
-    settings.add("kind", &kind,
-                 "`dft`, `nep`, `pair`, `eam`, `tersoff`, `sw`, `vasp`, `espresso`, `lammps`, `gaussian` or `ipi`. It may "
- "be left out where a potential file's name tells.");
+    settings.add(
+        "kind", &kind,
+        "`dft`, `nep`, `pair`, `eam`, `tersoff`, `sw`, `vasp`, `espresso`, `lammps`, `gaussian` or `ipi`. It may "
+        "be left out where a potential file's name tells.");
     settings.add("keep", &keep, "The most structures that a guide or the stage before gives it to relax.")
         .range(1, 2000);
   }
@@ -179,7 +181,8 @@ LoadedEngine load_potential(const Table& name, const Composition& composition) {
 LoadedEngine load_one(const Table& written, const Purpose& purpose,
                       std::shared_ptr<Luggage> luggage = std::make_shared<Luggage>()) {
   const Table item = written.carrying(luggage);
-  LoadedEngine loaded = item.value().is_string() ? load_potential(item, purpose.composition) : load_table(item, purpose);
+  LoadedEngine loaded =
+      item.value().is_string() ? load_potential(item, purpose.composition) : load_table(item, purpose);
   loaded.setting = item.value();
   loaded.luggage = std::move(luggage);
   return loaded;

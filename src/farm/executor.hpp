@@ -72,7 +72,8 @@ class Executor {
   virtual void cancel() = 0;
 };
 
-/// Runs tasks on this machine, as many as their cores allow. The caller's thread is one of the `threads`: it works while it waits in next().
+/// Runs tasks on this machine, as many as their cores allow. The caller's thread is one of the `threads`: it works
+/// while it waits in next().
 std::unique_ptr<Executor> make_thread_executor(int threads, const std::function<Worker()>& make_worker);
 
 }  // namespace druse

@@ -39,7 +39,8 @@ std::unique_ptr<Scheduler> make_scheduler(const FarmSettings& settings, const Fa
 std::string describe_submissions(const FarmSettings& settings,
                                  const std::vector<std::pair<std::string, TaskSize>>& sizes) {
   const FarmKind kind = settings.chosen_kind();
-  std::string text = kind == FarmKind::slurm || kind == FarmKind::slurm_and_htcondor ? describe_allocation(settings) : "";
+  std::string text =
+      kind == FarmKind::slurm || kind == FarmKind::slurm_and_htcondor ? describe_allocation(settings) : "";
   if (kind == FarmKind::slurm_and_htcondor) text += describe_own_pool(settings);
   for (const auto& [name, size] : sizes) {
     text += fmt::format("# {}: {} core{} for each task\n", name, size.cores, size.cores == 1 ? "" : "s");

@@ -14,7 +14,8 @@ namespace {
 
 class ThreadExecutor final : public Executor {
  public:
-  ThreadExecutor(int threads, const std::function<Worker()>& make_worker) : threads_(threads), own_worker_(make_worker()) {
+  ThreadExecutor(int threads, const std::function<Worker()>& make_worker)
+      : threads_(threads), own_worker_(make_worker()) {
     for (int i = 1; i < threads; ++i) {
       helpers_.emplace_back([this, worker = make_worker()](const std::stop_token& stop) {
         std::unique_lock lock(mutex_);

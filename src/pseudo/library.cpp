@@ -117,7 +117,8 @@ FoundPseudopotential find_pseudopotential(const Table& setting, Element element,
     const auto cutoffs = hints_beside(path, found.potential);
     return cutoffs ? NamedFiles{{"cutoffs", Document(*cutoffs).dump()}} : NamedFiles();
   });
-  if (!hints.empty()) found.potential.hinted_cutoffs = Document::parse(hints.at("cutoffs")).get<std::array<double, 3>>();
+  if (!hints.empty())
+    found.potential.hinted_cutoffs = Document::parse(hints.at("cutoffs")).get<std::array<double, 3>>();
   return found;
 }
 

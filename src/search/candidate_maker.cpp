@@ -94,7 +94,8 @@ void idealise(Relaxed& relaxed, const Symmetry& kept, Engine& engine, RelaxOptio
   options.curvature = {};
   options.give_up_above = std::numeric_limits<double>::infinity();
   const double resolution = engine.resolution().enthalpy;
-  const double usual_rise = engine.is_cheap() ? std::max(negligible_enthalpy * resolution, engine.resolution().accuracy) : resolution;
+  const double usual_rise =
+      engine.is_cheap() ? std::max(negligible_enthalpy * resolution, engine.resolution().accuracy) : resolution;
   std::size_t refused = 0;  // the operations of the last attempt
   for (const auto& [tolerance, allowed_rise] : {std::pair(loose_symmetry_tolerance, loose_symmetry_rise),
                                                 {hidden_symmetry_tolerance, usual_rise},

@@ -56,8 +56,7 @@ Task Order::as_task(std::int64_t id) const {
   input["parents"] = Document::array();
   for (const Structure& parent : parents) input["parents"].push_back(Document::binary(packed(parent)));
   if (!name.empty() || curvature.size() > 0) {
-    input.update(
-        {{"name", name}, {"known", Document::array()}, {"curvature", entries_of(curvature)}});
+    input.update({{"name", name}, {"known", Document::array()}, {"curvature", entries_of(curvature)}});
     for (const Observation& seen : known) input["known"].push_back(evaluation_document({"", stage, seen}));
   }
   return {id, is_sample() ? "evaluate" : "relax", std::move(input), size, is_short};

@@ -9,7 +9,8 @@
 namespace druse {
 
 /// Runs a search, or resumes it from its store. Results are taken in the order of planning, and candidate n is planned
-/// just after result n - window has been taken, so that the threads' timing changes nothing. Or they are taken as they finish; the store has their order either way.
+/// just after result n - window has been taken, so that the threads' timing changes nothing. Or they are taken as they
+/// finish; the store has their order either way.
 class Search {
  public:
   struct Ending {

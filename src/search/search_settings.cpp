@@ -71,9 +71,15 @@ void SearchSettings::declare(Settings& settings) {
 
   settings.add("population", &population, "Parents kept for each size of cell, and candidates in a generation.")
       .range(2, 2000);
-  settings.add("window", &window, "Candidate n is bred from results up to n - window, so this many can run at once. By default 32, and more on a large farm.")
+  settings
+      .add("window", &window,
+           "Candidate n is bred from results up to n - window, so this many can run at once. By default 32, and more "
+           "on a large farm.")
       .range(1, 1e5);
-  settings.add("order", &order, "Take results as `planned`, which is repeatable, or as `finished`, which never waits for a slow one. By default `planned`, but not with an outside engine.")
+  settings
+      .add("order", &order,
+           "Take results as `planned`, which is repeatable, or as `finished`, which never waits for a slow one. By "
+           "default `planned`, but not with an outside engine.")
       .free_on_resume();
   settings.add("batch", &batch, "With a guide: the least number of samples in a round, which can be evaluated at once.")
       .range(1, largest_batch);

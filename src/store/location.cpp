@@ -85,7 +85,8 @@ std::string copy_run(const Path& run, const std::string& destination) {
     copy = create_store(destination, "sqlite");
   }
   const Document there = copy->settings();
-  if (!there.is_null() && !there.contains(unfinished_copy_key)) fail("{} holds a search already; choose another", shown);
+  if (!there.is_null() && !there.contains(unfinished_copy_key))
+    fail("{} holds a search already; choose another", shown);
   source->copy_to(*copy);
   return shown;
 }

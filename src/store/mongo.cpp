@@ -19,8 +19,8 @@ constexpr const char* password_variable = "DRUSE_MONGO_PASSWORD";
 
 using Bson = _bson_t;  // bson_t without its attributes, which templates drop
 
-/// The driver is loaded on first use. Linking it, with its TLS and Unicode libraries, would add 8 ms to the start of every
-/// command, and nodes would need them all.
+/// The driver is loaded on first use. Linking it, with its TLS and Unicode libraries, would add 8 ms to the start of
+/// every command, and nodes would need them all.
 void* driver_function(const char* name) {
   static void* const library = dlopen("libmongoc-1.0.so.0", RTLD_NOW);
   void* function = library == nullptr ? nullptr : dlsym(library, name);
@@ -91,11 +91,13 @@ Database::Database(const Address& address, Patience patience)
   start_driver();
   const Owned<mongoc_uri_t> uri(DRIVER(mongoc_uri_new)(address.uri.c_str()), DRIVER(mongoc_uri_destroy));
   if (!uri) {
-    fail("the MongoDB address is not valid; it goes as mongodb://user:password@host:27017/database, with %25 for a % "
-         "and %3A for a : in the password");
+    fail(
+        "the MongoDB address is not valid; it goes as mongodb://user:password@host:27017/database, with %25 for a % "
+        "and %3A for a : in the password");
   }
   const auto password = environment_variable(password_variable);
-  if (password && DRIVER(mongoc_uri_get_username)(uri.get()) != nullptr && DRIVER(mongoc_uri_get_password)(uri.get()) == nullptr)
+  if (password && DRIVER(mongoc_uri_get_username)(uri.get()) != nullptr &&
+      DRIVER(mongoc_uri_get_password)(uri.get()) == nullptr)
     DRIVER(mongoc_uri_set_password)(uri.get(), password->c_str());
   if (const char* secret = DRIVER(mongoc_uri_get_password)(uri.get())) withhold_from_children(secret);
   if (!DRIVER(mongoc_uri_has_option)(uri.get(), MONGOC_URI_SOCKETTIMEOUTMS))
@@ -119,8 +121,9 @@ void Database::persevere(const Attempt& attempt) const {
     const std::string message = fmt::format("{}: {}", shown_, without_passwords(error.message));
     const bool is_refused = error.code == 13 || error.code == MONGOC_ERROR_CLIENT_AUTHENTICATE;
     if (!is_passing(error, has_answered_)) {
-      throw StoreError(message +
-           (is_refused ? fmt::format(". Give a user in the address, and the password there or in {}", password_variable)
+      throw StoreError(
+          message +
+          (is_refused ? fmt::format(". Give a user in the address, and the password there or in {}", password_variable)
                       : ""));
     }
     if (!patience_ || !patience_(clock.seconds(), message))
@@ -165,7 +168,8 @@ void Database::insert(const char* collection, std::span<const Document> document
   persevere([&](bson_error_t& error) {
     return (!std::exchange(is_repeat, true) ||
             DRIVER(mongoc_collection_delete_many)(handle.get(), bson_of(filter).get(), nullptr, nullptr, &error)) &&
-           DRIVER(mongoc_collection_insert_many)(handle.get(), pointers.data(), pointers.size(), nullptr, nullptr, &error);
+           DRIVER(mongoc_collection_insert_many)(handle.get(), pointers.data(), pointers.size(), nullptr, nullptr,
+                                                 &error);
   });
 }
 
@@ -174,8 +178,9 @@ std::int64_t Database::update(const char* collection, std::span<const Update> up
   std::int64_t matched = 0;
   if (updates.empty()) return matched;
   persevere([&](bson_error_t& error) {
-    const Owned<mongoc_bulk_operation_t> bulk(DRIVER(mongoc_collection_create_bulk_operation_with_opts)(handle.get(), nullptr),
-                                              DRIVER(mongoc_bulk_operation_destroy));
+    const Owned<mongoc_bulk_operation_t> bulk(
+        DRIVER(mongoc_collection_create_bulk_operation_with_opts)(handle.get(), nullptr),
+        DRIVER(mongoc_bulk_operation_destroy));
     for (const auto& [filter, change] : updates)
       DRIVER(mongoc_bulk_operation_update_one)(bulk.get(), bson_of(filter).get(), bson_of(change).get(), may_insert);
     bson_t reply;
@@ -197,8 +202,8 @@ void Database::remove(const char* collection, const Document& filter) const {
 
 void Database::run(const std::string& command) const {
   persevere([&](bson_error_t& error) {
-    return DRIVER(mongoc_client_write_command_with_opts)(client_.get(), name_.c_str(), bson_in(command).get(), nullptr, nullptr,
-                                                 &error);
+    return DRIVER(mongoc_client_write_command_with_opts)(client_.get(), name_.c_str(), bson_in(command).get(), nullptr,
+                                                         nullptr, &error);
   });
 }
 

@@ -48,6 +48,9 @@ class Database {
   /// One document for each. Returns how many matched.
   std::int64_t update(const char* collection, std::span<const Update> updates, bool may_insert = false) const;
 
+  /// From now on, each call is tried once.
+  void lose_patience() { patience_ = {}; }
+
   void remove(const char* collection, const Document& filter) const;
   void run(const std::string& command) const;
 

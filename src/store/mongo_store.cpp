@@ -62,7 +62,8 @@ class MongoStore final : public Store {
 
   ~MongoStore() override {
     try {
-      if (!writer_.empty() && std::uncaught_exceptions() == 0) commit(with("writer", ""));
+      database_.lose_patience();
+      if (!writer_.empty()) commit(with("writer", ""));
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the claim lapses by itself
     }
   }
@@ -122,9 +123,7 @@ class MongoStore final : public Store {
     return select_evaluations(Document::object(), count, limit);
   }
 
-  [[nodiscard]] bool has_files() const override {
-    return !database_.find("files", after(0), sorted_by("", 1)).empty();
-  }
+  [[nodiscard]] bool has_files() const override { return !database_.find("files", after(0), sorted_by("", 1)).empty(); }
 
   [[nodiscard]] CompressedFiles files_of(RecordId id) const override {
     CompressedFiles files;
@@ -189,15 +188,17 @@ class MongoStore final : public Store {
 
  private:
   static Document empty_head() {
-    return {{"format", mongo_format}, {"settings", "null"},   {"formula", ""}, {"pressure_gpa", 0.0},
-            {"last_id", 0},           {"last_evaluation", 0}, {"demotions", Document::array()}};
+    return {{"format", mongo_format},        {"settings", "null"}, {"formula", ""},
+            {"pressure_gpa", 0.0},           {"last_id", 0},       {"last_evaluation", 0},
+            {"demotions", Document::array()}};
   }
 
   [[nodiscard]] Document read_head() const {
     const auto found = database_.find("searches", with("name", name_), sorted_by(""));
     if (found.empty()) return {};
     if (const int format = found[0].value("format", 0); format != mongo_format)
-      fail("{} has format {}, and this Druse reads format {}; use the Druse that made it", shown_, format, mongo_format);
+      fail("{} has format {}, and this Druse reads format {}; use the Druse that made it", shown_, format,
+           mongo_format);
     return found[0];
   }
 
@@ -229,8 +230,9 @@ class MongoStore final : public Store {
   void apply_demotions() {
     std::vector<mongo::Database::Update> updates;
     for (const Document& demotion : own_head_.at("demotions")) {
-      updates.push_back({{{"search", name_}, {"id", demotion[0]}},
-                         with("$set", {{"is_ranked", false}, {"duplicate_of", demotion[1]}, {"falls_to", demotion[2]}})});
+      updates.push_back(
+          {{{"search", name_}, {"id", demotion[0]}},
+           with("$set", {{"is_ranked", false}, {"duplicate_of", demotion[1]}, {"falls_to", demotion[2]}})});
     }
     database_.update("structures", updates);
   }

@@ -24,8 +24,9 @@ void Database::execute(const std::string& statements) const {
 void Database::fail_with_last_error() const {
   const int code = sqlite3_errcode(handle());
   const bool may_be_full = code == SQLITE_FULL || code == SQLITE_IOERR || code == SQLITE_CANTOPEN;
-  throw StoreError(fmt::format("{}: {}{}", file_.string(), sqlite3_errmsg(handle()),
-       may_be_full ? ". What was stored is safe: make room on the disk, and run the same command again" : ""));
+  throw StoreError(fmt::format(
+      "{}: {}{}", file_.string(), sqlite3_errmsg(handle()),
+      may_be_full ? ". What was stored is safe: make room on the disk, and run the same command again" : ""));
 }
 
 Statement::Statement(const Database& database, const std::string& text)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 SERVICES = Path(os.environ["SERVICES"])
-PROGRAM = SERVICES / "a b'c \"$d\"" / "druse"
+PROGRAM = SERVICES / 'a b\'c "$d"' / "druse"
 FARMS = ["slurm", "htcondor", "slurm+htcondor"]
 
 

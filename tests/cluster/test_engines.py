@@ -106,14 +106,29 @@ SocketClient(unixsocket=sys.argv[1]).run(atoms, use_stress={})
 def test_an_ase_client(any_atoms):
     Path("plain.py").write_text(PLAIN_CLIENT.format(True))
     client = "ase_client.py" if any_atoms else "plain.py"
-    engine = edited("cu-ase.toml", command(sys.executable, client, "{socket}") + f"\nany_atoms = {json.dumps(any_atoms)}")
+    engine = edited(
+        "cu-ase.toml", command(sys.executable, client, "{socket}") + f"\nany_atoms = {json.dumps(any_atoms)}"
+    )
     atoms = bulk("Cu", cubic=True)
     atoms.symbols[2] = "Au"
     atoms = disordered(atoms)
     atoms.calc = EMT()
     expected = atoms.get_potential_energy(), atoms.get_forces(), atoms.get_stress(voigt=False) / GPa
     assert_agree(druse("energy", "cell.xyz", "--engine", engine), *expected, 1e-6)
-    druse("search", engine, "--out", "run", "--finalists", "1", "--max-relaxations", "12", "--farm-kind", "slurm", "--farm-tasks", "2")
+    druse(
+        "search",
+        engine,
+        "--out",
+        "run",
+        "--finalists",
+        "1",
+        "--max-relaxations",
+        "12",
+        "--farm-kind",
+        "slurm",
+        "--farm-tasks",
+        "2",
+    )
     assert druse("list", "run")["structures"][0]["space_group"] in (194, 225)
     assert len(rows("run", "SELECT DISTINCT units FROM structures WHERE status = 'relaxed'")) > 1
 
@@ -132,5 +147,9 @@ def test_a_real_output_of_vasp_under_pressure_reads_as_ase_reads_it():
     symbols = dict.fromkeys(atoms.get_chemical_symbols())
     Path("POTCAR").write_text("".join(f" TITEL = PAW_PBE {symbol} 01Jan2000\n End of Dataset\n" for symbol in symbols))
     Path("e.toml").write_text("[engine]\nkind = 'vasp'\ntemplate = '.'\n" + command("cp", str(output), "vasprun.xml"))
-    expected = atoms.get_potential_energy(force_consistent=True), atoms.get_forces(), atoms.get_stress(voigt=False) / GPa
+    expected = (
+        atoms.get_potential_energy(force_consistent=True),
+        atoms.get_forces(),
+        atoms.get_stress(voigt=False) / GPa,
+    )
     assert_agree(druse("energy", "cell.vasp", "--engine", "e.toml"), *expected, 1e-6)

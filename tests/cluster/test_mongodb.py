@@ -4,8 +4,23 @@ from pathlib import Path
 
 import pymongo
 import pytest
-from support import FARMS, ROOT, SERVICES, command, druse, edited, failure_of, finish, mongo, on, rows, script, start
-from support import stored, wait_until
+from support import (
+    FARMS,
+    ROOT,
+    SERVICES,
+    command,
+    druse,
+    edited,
+    failure_of,
+    finish,
+    mongo,
+    on,
+    rows,
+    script,
+    start,
+    stored,
+    wait_until,
+)
 
 COPPER = ["search", "Cu8", "--engine", "Cu_u3.eam"]
 PASSWORD = "s3cret-Pa55"
@@ -23,9 +38,9 @@ def test_the_suite_of_the_stores():
 
 def test_a_database_holds_many_searches_and_its_indexes_serve():
     druse(*COPPER, "--max-relaxations", "100", "--store", mongo())
-    druse(*COPPER, "--max-relaxations", "100", "--store", mongo() + "#squeezed", "--pressure", "50")
+    squeezed = druse(*COPPER, "--max-relaxations", "100", "--store", mongo() + "#squeezed", "--pressure", "50")
     assert [search["name"] for search in druse("list", mongo())["searches"]] == ["druse-Cu8-0GPa", "squeezed"]
-    assert druse("list", mongo() + "#squeezed")["structures"][0]["space_group"] == 225
+    assert druse("list", mongo() + "#squeezed")["structures"][0] == squeezed["best"] | {"file": None}
     structures = database().structures
     for query in ({"formula": "Cu", "pressure_gpa": 50}, {"space_group": 225, "formula": "Cu"}):
         plan = str(structures.find(query).sort("enthalpy_ev_per_atom").explain()["queryPlanner"]["winningPlan"])

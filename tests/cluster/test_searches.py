@@ -14,7 +14,7 @@ def test_known_structure(example, group, farm, store):
     assert result["best"]["space_group"] == group
     assert druse("list", "run")["structures"][0]["id"] == result["best"]["id"]
     own = "store.txt" if store == "mongodb" else "search.db"
-    assert sorted(os.listdir("run")) == sorted(["best", "generations.txt", "search.lock", own])
+    assert {path.name for path in Path("run").iterdir()} == {"best", "generations.txt", "search.lock", own}
 
 
 def everything_in(run):
@@ -46,7 +46,9 @@ def test_guided_dft_gives_the_same_bits_as_locally_and_nodes_write_no_cache(farm
 
 def test_inside_an_allocation_steps_fill_its_nodes_and_no_more():
     log = SERVICES / "overlaps"
-    code = script("lmp", f"""trap 'echo $DRUSE_NODE -1 >>{log}' EXIT; echo $DRUSE_NODE 1 >>{log}; sleep 0.1; lmp "$@" """)
+    code = script(
+        "lmp", f"""trap 'echo $DRUSE_NODE -1 >>{log}' EXIT; echo $DRUSE_NODE 1 >>{log}; sleep 0.1; lmp "$@" """
+    )
     search = edited("tio2-lammps.toml", command(code), "max_relaxations = 24\nfinalists = 1", "cores = 2")
     batch = ["sbatch", "--wait", "--nodes=2", "--ntasks-per-node=4", "--mem=1000", "--output=job.log"]
     job = script("job", '"$@" --farm-kind slurm')

@@ -10,7 +10,7 @@ class LearnedEngine final : public Engine {
   struct Parts {
     std::shared_ptr<const Engine> given;  ///< either may be missing
     std::shared_ptr<const NepEngine> learned;
-    double least_volume = 0;                       ///< for each atom
+    double least_volume = 0;  ///< for each atom
     double most_volume = std::numeric_limits<double>::infinity();
   };
 

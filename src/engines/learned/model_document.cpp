@@ -10,7 +10,8 @@ struct adl_serializer<Eigen::Matrix<double, Eigen::Dynamic, Columns>> {
 
   static void to_json(json& document, const Matrix& matrix) {
     const auto* first = reinterpret_cast<const std::uint8_t*>(matrix.data());
-    document = json::array({matrix.rows(), matrix.cols(), json::binary({first, first + sizeof(double) * matrix.size()})});
+    document =
+        json::array({matrix.rows(), matrix.cols(), json::binary({first, first + sizeof(double) * matrix.size()})});
   }
 
   static void from_json(const json& document, Matrix& matrix) {

@@ -30,7 +30,8 @@ enum class JobEvent : std::uint8_t {
 
 bool has_own_pool(const FarmSettings& settings) { return settings.chosen_kind() == FarmKind::slurm_and_htcondor; }
 
-std::string queue_row(const FarmSettings& settings, const std::string& worker, TaskSize size, const NodeNames& avoided) {
+std::string queue_row(const FarmSettings& settings, const std::string& worker, TaskSize size,
+                      const NodeNames& avoided) {
   std::string requirement = "true";
   for (const std::string& node : avoided) {
     requirement += fmt::format(" && TARGET.{} =!= \"{}\"", has_own_pool(settings) ? own_node_attribute : "Machine",
@@ -93,7 +94,7 @@ class JobScheduler final : public Scheduler {
       : settings_(std::move(settings)),
         host_(std::move(host)),
         pool_(std::move(pool)),
-        folder_(plain_temporary_folder()),
+        folder_(pool_->place_for_files()),
         run_(folder_.path().filename()) {
     hand_to_htcondor(folder_.path());
     write("worker.sh", job_script(settings_));
@@ -103,8 +104,8 @@ class JobScheduler final : public Scheduler {
     janitor_.emplace(R"sh(for i in $(seq 100); do
   [ $((i % 10)) = 1 ] && condor_rm -constraint "$1"
   left=$(condor_q -constraint "$1" -autoformat ProcId) && [ -z "$left" ] && break; sleep 0.3
-done)sh",
-                     Arguments{fmt::format("DruseRun =?= \"{}\"", run_)});
+done; rm -rf -- "$2")sh",
+                     Arguments{fmt::format("DruseRun =?= \"{}\"", run_), folder_.path()});
   }
 
   [[nodiscard]] const Nodes& nodes() const override { return pool_->nodes(); }
@@ -248,13 +249,15 @@ done)sh",
     const WorkerId worker = queued->second.worker;
     const auto event = static_cast<JobEvent>(number(0));
     using enum JobEvent;
-    if (std::ranges::count(std::array{not_executable, evicted, terminated, shadow_failed, removed, held, lost}, event) == 0)
+    if (std::ranges::count(std::array{not_executable, evicted, terminated, shadow_failed, removed, held, lost},
+                           event) == 0)
       return;
     if (jobs_.contains(worker)) {
       const Words lines = split(text, "\n");
       const std::string said = last_lines(read_bytes(file_of(worker, "err"), 4000), 5);
-      listener.ended(worker, fmt::format("{}{}{}", said, said.empty() ? "" : "\n", last_lines(lines[lines.size() > 1 ? 1 : 0], 1)),
-                     event == evicted || event == removed);
+      listener.ended(
+          worker, fmt::format("{}{}{}", said, said.empty() ? "" : "\n", last_lines(lines[lines.size() > 1 ? 1 : 0], 1)),
+          event == evicted || event == removed);
     }
     if (event != terminated && event != removed) return;
     queue_.erase(queued);

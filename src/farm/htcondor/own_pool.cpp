@@ -128,14 +128,17 @@ class OwnPool final : public Pool {
     for (const auto& [name, cores] : allocation_.nodes()) {
       Launch launch = step_launch(settings, allocation_.step_options({name}, 1, cores), node_script(settings));
       launch.words.insert(launch.words.end(), {"pool", "", master_});
-      steps_[name] = start(launch, fmt::format(fmt::runtime(node_config), fmt::arg("collector", collector), fmt::arg("cores", cores), fmt::arg("node", name), fmt::arg("attribute", own_node_attribute)));
+      steps_[name] = start(
+          launch, fmt::format(fmt::runtime(node_config), fmt::arg("collector", collector), fmt::arg("cores", cores),
+                              fmt::arg("node", name), fmt::arg("attribute", own_node_attribute)));
     }
     for (const Stopwatch clock; nodes_.size() < steps_.size() && clock.seconds() < seconds_to_assemble; check()) {
       host_.pause(0.2 + clock.seconds() / 20);
       nodes_ = machines_in_pool(environment(), own_node_attribute);
     }
     if (nodes_.empty())
-      fail("no node has joined HTCondor's pool at {}; a firewall may be in the way, so try kind = \"slurm\"", collector);
+      fail("no node has joined HTCondor's pool at {}; a firewall may be in the way, so try kind = \"slurm\"",
+           collector);
     host_.say(fmt::format("HTCondor runs on {} of them.", nodes_.size()));
   }
 
@@ -152,6 +155,7 @@ class OwnPool final : public Pool {
   OwnPool& operator=(const OwnPool&) = delete;
 
   [[nodiscard]] const Nodes& nodes() const override { return nodes_; }
+  [[nodiscard]] Path place_for_files() const override { return folder_.path(); }
   [[nodiscard]] bool is_own() const override { return true; }
   [[nodiscard]] Arguments environment() const override {
     return {"CONDOR_CONFIG=" + (folder_.path() / "config").string()};

@@ -24,6 +24,8 @@ class ExistingPool final : public Pool {
 
 }  // namespace
 
+Path Pool::place_for_files() const { return plain_temporary_folder(); }
+
 std::unique_ptr<Pool> existing_pool() { return std::make_unique<ExistingPool>(); }
 
 Nodes machines_in_pool(const Arguments& environment, const std::string& attribute) {

@@ -14,6 +14,9 @@ class Pool {
   /// What HTCondor's commands need in their environment to reach it.
   [[nodiscard]] virtual Arguments environment() const { return {}; }
 
+  /// Where the folder of the jobs' files belongs. A job that is ending may still write to that.
+  [[nodiscard]] virtual Path place_for_files() const;
+
   /// Whether it is the search's own, so that a node that it does not list has gone.
   [[nodiscard]] virtual bool is_own() const { return false; }
 

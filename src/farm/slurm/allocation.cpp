@@ -159,7 +159,8 @@ Arguments Allocation::step_options(const Arguments& nodes, int tasks, int cores_
   Arguments options = step_options_in(id_, nodes, tasks, cores_each);
   if (is_resized_) {
     // Overlapping steps would all be bound to the same cores.
-    std::erase_if(options, [](const std::string& option) { return option == "--exact" || option.starts_with("--cpus-"); });
+    std::erase_if(options,
+                  [](const std::string& option) { return option == "--exact" || option.starts_with("--cpus-"); });
     options.insert(options.end(), {"--overlap", "--cpu-bind=none"});
   } else if (threads_per_core_.contains(nodes.at(0))) {
     options.emplace_back("--threads-per-core=1");

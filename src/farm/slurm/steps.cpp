@@ -68,7 +68,8 @@ class StepScheduler final : public Scheduler {
     }
     auto srun = std::make_unique<Child>(
         worker_launch(settings_, size, names, std::bind_front(&Allocation::step_options, &allocation_)));
-    Step& step = steps_[worker] = {.srun = std::move(srun), .cores = taken, .unsent = {first_frames_}, .starts_steps = size.starts_steps};
+    Step& step = steps_[worker] = {
+        .srun = std::move(srun), .cores = taken, .unsent = {first_frames_}, .starts_steps = size.starts_steps};
     watch(step.srun->input, worker, EPOLLOUT | EPOLLET);
     watch(step.srun->output, worker, EPOLLIN);
     watch(step.srun->errors, worker, EPOLLIN);
@@ -214,7 +215,8 @@ std::unique_ptr<Scheduler> make_step_scheduler(const FarmSettings& settings, con
 std::string describe_step(const FarmSettings& settings, TaskSize size) {
   const StepOptions options = std::bind_front(step_options_in, "JOB");
   std::string text = shell_line(worker_launch(settings, size, {"NODE"}, options).words) + "\n";
-  if (size.starts_steps) text += fmt::format("# The code's own srun gets: {}\n", shell_line(options({"NODES"}, size.cores, 1)));
+  if (size.starts_steps)
+    text += fmt::format("# The code's own srun gets: {}\n", shell_line(options({"NODES"}, size.cores, 1)));
   return text;
 }
 

@@ -61,7 +61,8 @@ std::vector<Record> minima_of(const Problem& own, int relaxations, int threads, 
 }  // namespace
 
 Task ModelSearch::as_task(int cores) const {
-  Document input = {{"model", model_document(model)}, {"seeds", Document::array()}, {"seed", seed}, {"relaxations", relaxations}};
+  Document input = {
+      {"model", model_document(model)}, {"seeds", Document::array()}, {"seed", seed}, {"relaxations", relaxations}};
   for (const Structure& structure : seeds) input["seeds"].push_back(Document::binary(packed(structure)));
   return {0, task_kind, std::move(input), {cores}};
 }

@@ -142,6 +142,7 @@ TEST(Farm, ADryRunShowsEachSizeAndKeepsTextAsText) {
   EXPECT_THAT(plan("kind = 'slurm'\ntime = 90"), HasSubstr("could be seconds or minutes"));
   EXPECT_THAT(plan("kind = 'slurm'\ncores = [1, 2]"), HasSubstr("has 3 stages"));
   EXPECT_THAT(plan("kind = 'slurm'\noptions = '--qos long'"), HasSubstr("one word"));
+  EXPECT_THAT(plan("nodes = 8"), HasSubstr("farm.nodes is given, but not farm.kind"));
   EXPECT_THAT(plan("kind = 'slrum'"), HasSubstr("did you mean 'slurm'"));
   EXPECT_FALSE(std::filesystem::exists(folder / "druse-Si8-0GPa"));
 }

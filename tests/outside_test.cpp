@@ -15,22 +15,22 @@ constexpr const char* potcar =
     " TITEL  = PAW_PBE Ti_pv 07Sep2000\n End of Dataset\n TITEL  = PAW_PBE O 08Apr2002\n End of Dataset\n";
 constexpr const char* pw_template =
     "A title\n&CONTROL title = 'a/b, c = d!', outdir='/x' /\n &system ecutwfc=30,ibrav = 2, celldm(1) = 10 ! old\n"
-    "  Hubbard_V( 1, 2, 1) = 3\n occupations = \"smearing\",\n/\nATOMIC_SPECIES\nTi 47.9 Ti.upf\nO1 16 O.upf\n"
+    "  Hubbard_J( 1, 2) = 3\n occupations = \"smearing\",\n/\nATOMIC_SPECIES\nTi 47.9 Ti.upf\nO1 16 O.upf\n"
     "K_POINTS {automatic}\n4 4 4 1 1 1\nATOMIC_POSITIONS alat\nTi 0 0 0\n";
 
 /// A folder with a template of each kind, and a stand-in for the code.
 class OutsideCodes : public ::testing::Test {
  protected:
   OutsideCodes() {
-    for (const auto& [name, text] :
-         NamedFiles{{"INCAR", "Title\nencut = 500; ISMEAR=0 # note\nNSW = 40\nISTART = 1"},
-                    {"POTCAR", potcar},
-                    {"pw.in", pw_template},
-                    {"Ti.upf", "x"},
-                    {"O.upf", "y"},
-                    {"g.gjf",
-                     "%chk=/a/b\n%Mem=2GB\n#p PBEPBE/Gen/Auto Opt=(Tight, CalcFC)\n SCF=Tight\n\nTitle\n\n0 1\n"
-                     "H 0 0 0\nTV 1 0 0\n\nTi O 0\n6-31G\n****\n"}})
+    for (const auto& [name, text] : NamedFiles{{"INCAR", "Title\nencut = 500; ISMEAR=0 # note\nNSW = 40\nISTART = 1"},
+                                               {"POTCAR", potcar},
+                                               {"pw.in", pw_template},
+                                               {"Ti.upf", "x"},
+                                               {"O.upf", "y"},
+                                               {"g.gjf",
+                                                "%chk=/a/b\n%Mem=2GB\n#p\nPBEPBE/Gen/Auto geom=connectivity guess=read "
+                                                "Opt=(Tight, CalcFC)\n SCF=Tight\n\nTitle\n\n0 1\n"
+                                                "H 0 0 0\nTV 1 0 0\n\n 1\n\nTi O 0\n6-31G\n****\n"}})
       std::ignore = folder.file(name, text);
   }
 
@@ -111,13 +111,21 @@ TEST_F(OutsideCodes, WhatCannotWorkIsFoundBeforeAnyRun) {
   EXPECT_THAT(complaint(vasp, "POTCAR", std::string(potcar, 60)), HasSubstr("not a whole POTCAR"));
   EXPECT_THAT(complaint(vasp, "POTCAR", std::string(potcar, 51)), HasSubstr("no potential for O"));
   EXPECT_THAT(complaint(vasp, "INCAR", "MAGMOM = 6*1"), HasSubstr("fits one cell"));
+  EXPECT_THAT(complaint(vasp, "INCAR", "NELECT = 48"), HasSubstr("NELECT fits one cell"));
+  EXPECT_THAT(complaint(vasp + "elements = 'O Ti'", "INCAR", "LDAUU = 0 4"), HasSubstr("in the POTCAR's order"));
+  EXPECT_THAT(complaint("kind = 'gaussian'\ntemplate = 'g'", "g", "# HF\n\nt\n\n0 1\n\n--Link1--"),
+              HasSubstr("several jobs"));
   const std::string pw = "kind = 'espresso'\ntemplate = 'pw.in'";
+  EXPECT_THAT(complaint(pw, "pw.in", replaced(pw_template, "ibrav", "tot_charge")),
+              HasSubstr("tot_charge fits one cell"));
   EXPECT_THAT(complaint(pw, "O.upf", ""), HasSubstr("O.upf is missing or empty"));
   EXPECT_THAT(complaint(pw, "pw.in", "&system ecutwfc = 3\nATOMIC_SPECIES"),
               HasSubstr("line 2: &system is not closed"));
   const std::string lammps = "kind = 'lammps'\ntemplate = 'in'\n";
   EXPECT_THAT(complaint(lammps, "in", "pair_style eam"), HasSubstr("has no atom type"));
   EXPECT_THAT(complaint(lammps + "elements = 'Ti O'", "in", "pair_style buck/coul/long 8"), HasSubstr("no charges"));
+  EXPECT_THAT(complaint(lammps + "elements = 'O Ti'", "in", "pair_coeff * * a.eam Ti O"), HasSubstr("in their order"));
+  EXPECT_THAT(complaint(lammps, "in", "include in"), HasSubstr("nested over 8 deep"));
   EXPECT_THAT(complaint(lammps, "in", "units lj"), HasSubstr("metal or real"));
   EXPECT_THAT(complaint(lammps + "kspacing = 0.2", "in", "x"), HasSubstr("no use for this key"));
 
@@ -132,13 +140,29 @@ TEST_F(OutsideCodes, WhatCannotWorkIsFoundBeforeAnyRun) {
 TEST_F(OutsideCodes, PwsTemplateKeepsItsPhysicsAndLosesItsCellHoweverItIsSaved) {
   const std::string pw = "kind = 'espresso'\ntemplate = 'pw.in'\nkspacing = 0.5";
   const std::string input = input_of(pw, "pw.in");
-  EXPECT_THAT(input, AllOf(HasSubstr("title = 'a/b, c = d!'\n"), HasSubstr("hubbard_v(1,2,1) = 3\n"),
+  EXPECT_THAT(input, AllOf(HasSubstr("title = 'a/b, c = d!'\n"), HasSubstr("hubbard_j(1,2) = 3\n"),
                            HasSubstr("occupations = \"smearing\"\n"), HasSubstr("ibrav = 0\n"), HasSubstr("press = 50"),
                            HasSubstr("K_POINTS AUTOMATIC\n3 3 5 0 0 0\n"), HasSubstr("\nO1 0."),
                            ::testing::Not(::testing::ContainsRegex("celldm|/x|ALAT"))));
   std::ignore =
       folder.file("pw.in", "\xEF\xBB\xBF" + replaced(replaced(pw_template, "\n", " \r\n\r\n"), "&system", "&SYSTEM"));
   EXPECT_EQ(input_of(pw, "pw.in"), input);
+}
+
+TEST_F(OutsideCodes, AWholeInputOfLammpsGivesItsPotentialAndNothingElse) {
+  std::ignore = folder.file("a.eam", "numbers");
+  std::ignore = folder.file("init.mod", "units real\r\nvariable file string a.eam\r\n");
+  std::ignore = folder.file("in",
+                            "clear\ninclude init.mod\nread_data x\npair_style eam/alloy # why\n"
+                            "pair_coeff * * &\n ${file} O Ti\ndisplace_atoms all random 1 1 1 1\nfix 1 all nve\nrun 9\n"
+                            "variable e equal $(pe)\n");
+  const std::string lammps = "kind = 'lammps'\ntemplate = 'in'";
+  EXPECT_THAT(
+      input_of(lammps, "druse.in"),
+      ::testing::StartsWith("units real\natom_style charge\nboundary p p p\nvariable file string 1_a.eam \n"
+                            "read_data druse.data\npair_style eam/alloy \npair_coeff * * ${file} O Ti \nthermo_"));
+  EXPECT_EQ(input_of(lammps, "1_a.eam"), "numbers");
+  EXPECT_THAT(input_of(lammps, "druse.data"), HasSubstr("Atoms\n\n1 2 0 "));
 }
 
 TEST_F(OutsideCodes, GaussiansStressIsTheDerivativeOfTheEnergy) {

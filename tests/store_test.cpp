@@ -39,6 +39,7 @@ class EitherStore : public ::testing::TestWithParam<std::string> {
   std::unique_ptr<Store> create() {
     const std::string name = content_hash(scratch / "");
     auto store = create_store(scratch / "", GetParam().empty() ? "" : fmt::format("{}/suite#{}", GetParam(), name));
+    note_store_in(scratch / "", *store);
     if (store->settings().is_null()) store->set_settings({{"formula", "Ti2O4"}, {"pressure", 1.5}, {"a.$b", "'"}});
     return store;
   }

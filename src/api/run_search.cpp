@@ -147,6 +147,9 @@ Farm open_farm(PreparedSearch& prepared, Store& store, const FarmHost& host) {
   const bool is_new = !store.has_results_of(1);
   size_to_farm(prepared, is_new ? Document() : store.settings(), 0);
   settle_identity(store, prepared);
+  note_store_in(prepared.folder, store);
+  if (const Arguments unused = settings.farm.unused_keys(); !unused.empty())
+    host.say(fmt::format("This kind of farm has no use for: {}.", fmt::join(unused, ", ")));
   int slots = farm.threads;
   if (settings.farm.chosen_kind() == FarmKind::threads) {
     farm.threads = std::min(farm.threads, settings.window);

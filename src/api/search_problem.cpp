@@ -140,13 +140,14 @@ void settle_identity(Store& store, const PreparedSearch& search) {
   for (const auto& [key, value] : search.identity.items()) {
     const Document before = stored.value(key, Document());
     if (before == value) continue;
-    const std::string change = key == "engine" || (key == "guide" && (before.is_object() || value.is_object()))
-                                   ? fmt::format("another {}, or a potential file that has since changed", key)
-                                   : fmt::format("{} = {}, not {}", key, excerpt(before.dump()), excerpt(value.dump()));
+    const std::string change =
+        key == "engine" || (key == "guide" && (before.is_object() || value.is_object()))
+            ? fmt::format("another {}, or a template or potential file that has since changed", key)
+            : fmt::format("{} = {}, not {}", key, excerpt(before.dump()), excerpt(value.dump()));
     fail(
         "{} holds a search with {}. Only the limits, the threads and the farm may change on resuming; use --out for a "
         "new folder",
-        search.folder.string(), change);
+        store.address().empty() ? search.folder.string() : store.address(), change);
   }
   store.set_settings(search.identity);
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -67,9 +68,31 @@ std::string FarmSettings::worker_script() const {
   return fmt::format("{}exec {} task", setup_script(), shell_quoted(path.string()));
 }
 
+Arguments FarmSettings::unused_keys() const {
+  constexpr std::array<std::string_view, 4> keys_of_kinds = {
+      "kind cores check_programs", "memory submit", "nodes time partition account options step_options", "memory"};
+  const Words listed = split(keys_of_kinds[static_cast<int>(chosen_kind())]);
+  FarmSettings own = *this;
+  FarmSettings usual;
+  Settings given;
+  Settings defaults;
+  own.declare(given);
+  usual.declare(defaults);
+  Arguments unused;
+  for (std::size_t i = 0; i < given.all().size(); ++i) {
+    const std::string key = given.all()[i].key.substr(std::string_view("farm.").size());
+    // For threads the list is of those that are used, and else of those that are not.
+    const bool is_unused = (std::ranges::count(listed, key) > 0) != (chosen_kind() == FarmKind::threads);
+    if (is_unused && given.all()[i].value() != defaults.all()[i].value()) unused.push_back(key);
+  }
+  return unused;
+}
+
 void FarmSettings::check(const Arguments& programs) const {
   const bool is_local = chosen_kind() == FarmKind::threads;
   std::ignore = minutes();
+  if (const Arguments unused = unused_keys(); kind.value().is_null() && !unused.empty())
+    fail("farm.{} is given, but not farm.kind; name the scheduler, or `threads` to run on this machine", unused[0]);
   for (const Table* list : {&options, &step_options}) {
     for (const std::string& option : list->texts()) {
       if (!option.starts_with('-') || holds(before(option, "="), " "))

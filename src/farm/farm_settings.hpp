@@ -31,6 +31,9 @@ struct FarmSettings {
   /// Those, and then the worker.
   [[nodiscard]] std::string worker_script() const;
 
+  /// Those that are given, and mean nothing to this kind of farm.
+  [[nodiscard]] Arguments unused_keys() const;
+
   /// Throws if anything in it is wrong, or if one of these programs cannot be found after the set-up.
   void check(const Arguments& programs) const;
 };

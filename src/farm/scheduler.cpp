@@ -19,7 +19,8 @@ int slots_on(const Nodes& nodes, TaskSize size) {
   int across_nodes = 0;
   for (int gathered = 0; const auto& [name, cores] : nodes) {
     within_nodes += cores / size.cores;
-    if ((gathered += cores) < size.cores) continue;
+    gathered += cores;
+    if (gathered < size.cores) continue;
     ++across_nodes;
     gathered = 0;
   }

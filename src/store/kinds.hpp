@@ -12,4 +12,7 @@ std::unique_ptr<Store> sqlite_store(const Path& file, bool may_create);
 std::unique_ptr<Store> mongo_store(const mongo::Address& address, const mongo::Patience& patience,
                                    const std::optional<Path>& writer);
 
+/// That name, or else that with -2, -3, ...
+std::string unused_name(const mongo::Address& address, const mongo::Patience& patience, const std::string& wanted);
+
 }  // namespace druse

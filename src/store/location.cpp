@@ -39,18 +39,24 @@ std::unique_ptr<Store> create_store(const Path& folder, const std::string& addre
   if (lowercase(address) == "sqlite")
     fail("{} has its store in MongoDB; `druse export --store FOLDER` copies it from there", folder.string());
   if (std::filesystem::exists(folder / store_file_name)) {
-    fail("{} has a store of its own. To go on in MongoDB, copy it with `druse export --store`, and move {} away",
-         folder.string(), store_file_name);
+    fail(
+        "{} has a store of its own. To go on in MongoDB, copy it with `druse export --store`, move {} away, and give "
+        "the address that it prints",
+        folder.string(), store_file_name);
   }
   mongo::Address place(address.empty() ? pointer : address);
-  if (place.search.empty()) place.search = name_of_run(folder);
+  if (place.search.empty())
+    place.search = pointer.empty() ? unused_name(place, patience, name_of_run(folder)) : name_of_run(folder);
   auto store = mongo_store(place, patience, folder);
   if (!pointer.empty() && pointer != place.shown() && store->settings().is_null() &&
       std::filesystem::exists(folder / "generations.txt")) {
     fail("{} has its store in {}, and not in {}; use --out for a new folder", folder.string(), pointer, place.shown());
   }
-  write_text(folder / store_pointer_name, place.shown() + "\n");
   return store;
+}
+
+void note_store_in(const Path& folder, const Store& store) {
+  if (!store.address().empty()) write_text(folder / store_pointer_name, store.address() + "\n");
 }
 
 std::unique_ptr<const Store> open_store(const Path& run) {

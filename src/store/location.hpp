@@ -13,9 +13,12 @@ inline constexpr const char* lock_file_name = "search.lock";
 using StorePatience = std::function<bool(double seconds, const std::string& message)>;
 
 /// Opens the store of a run's folder for writing, and makes it if there is none. The address is empty, or MongoDB's;
-/// there the search is named after the folder, unless the address ends in #name.
+/// there a new folder starts a new search, unless the address ends in the #name of one.
 std::unique_ptr<Store> create_store(const Path& folder, const std::string& address = "",
                                     const StorePatience& patience = {});
+
+/// From now on, the folder stands for this store.
+void note_store_in(const Path& folder, const Store& store);
 
 /// For reading. The run is a folder, an SQLite file, or an address that ends in #name.
 std::unique_ptr<const Store> open_store(const Path& run);

@@ -43,7 +43,7 @@ class MongoStore final : public Store {
   /// The folder's own lock keeps out a second writer from the same place, and the claim those from elsewhere.
   void claim_for(const std::string& folder) {
     const Document before = read_head();
-    if (before.is_object() && before.at("folder") != folder && before.at("writer") != "" &&
+    if (before.is_object() && before.at("folder") != folder && !before.at("writer").get<std::string>().empty() &&
         std::time(nullptr) < before.at("written_at").get<std::time_t>() + seconds_of_a_claim) {
       fail("{} is being written by the search in {}; wait for it, or add another #name to the address", shown_,
            before.at("folder").get<std::string>());
@@ -70,6 +70,7 @@ class MongoStore final : public Store {
   MongoStore(const MongoStore&) = delete;
   MongoStore& operator=(const MongoStore&) = delete;
 
+  [[nodiscard]] std::string address() const override { return shown_; }
   [[nodiscard]] Document settings() const override { return Document::parse(head().at("settings").get<std::string>()); }
 
   void set_settings(const Document& settings) override {
@@ -283,6 +284,14 @@ std::unique_ptr<Store> mongo_store(const mongo::Address& address, const mongo::P
   auto store = std::make_unique<MongoStore>(address, patience);
   if (writer) store->claim_for(std::filesystem::weakly_canonical(std::filesystem::absolute(*writer)));
   return store;
+}
+
+std::string unused_name(const mongo::Address& address, const mongo::Patience& patience, const std::string& wanted) {
+  const mongo::Database database(address, patience);
+  std::string name = wanted;
+  for (int count = 1; !database.find("searches", with("name", name), sorted_by("")).empty();)
+    name = fmt::format("{}-{}", wanted, ++count);
+  return name;
 }
 
 std::optional<std::vector<StoredSearch>> searches_at(const std::string& address) {

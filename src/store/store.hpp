@@ -29,6 +29,9 @@ class Store {
  public:
   virtual ~Store() = default;
 
+  /// On a server, and without a password. Empty if it is a file.
+  [[nodiscard]] virtual std::string address() const { return {}; }
+
   /// Null until they have been set.
   [[nodiscard]] virtual Document settings() const = 0;
   virtual void set_settings(const Document& settings) = 0;

@@ -80,6 +80,13 @@ def test_pw_relaxes_by_itself_to_where_druse_takes_it():
     assert results[0]["enthalpy_ev"] == pytest.approx(results[1]["enthalpy_ev"], abs=2e-3)
 
 
+def test_pws_relaxed_energy_is_on_the_mesh_of_the_cell_that_it_reached():
+    ase.io.write("cell.xyz", bulk("Si", a=6.3))
+    relaxed = druse("relax", "cell.xyz", "--engine", "si-espresso.toml", "--out", "end.xyz")
+    again = druse("energy", "end.xyz", "--engine", "si-espresso.toml")
+    assert relaxed["energy_ev"] == pytest.approx(again["energy_ev"], abs=1e-4)
+
+
 @pytest.mark.parametrize(
     ("flaw", "runs"), [("/\n&electrons\n electron_maxstep = 2\n/", 2), (" nbnd = 2\n/", 2), ("/", 1)]
 )

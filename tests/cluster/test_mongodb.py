@@ -48,6 +48,17 @@ def test_a_database_holds_many_searches_and_its_indexes_serve():
         assert "'SORT'" not in plan
 
 
+def test_folders_of_one_name_keep_apart_and_a_refused_one_points_nowhere():
+    for place, count in (("a/run", 40), ("b/run", 50), ("b/run", 60)):
+        druse(*COPPER, "--max-relaxations", str(count), "--out", place, "--store", mongo())
+    assert database().structures.count_documents({"search": "run", "job": ""}) == 40
+    assert database().structures.count_documents({"search": "run-2", "job": ""}) == 60
+    assert "#run holds a search with seed" in failure_of(
+        *COPPER, "--seed", "2", "--out", "c", "--store", mongo() + "#run"
+    )
+    assert "does not exist" in failure_of("list", "c")
+
+
 def test_a_run_goes_on_after_a_copy_in_either_direction():
     druse(*COPPER, "--max-relaxations", "200", "--out", "whole")
     druse(*COPPER, "--max-relaxations", "60", "--out", "first")

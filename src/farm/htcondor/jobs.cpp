@@ -226,7 +226,7 @@ done; rm -rf -- "$2")sh",
   void read_output(WorkerId worker, Listener& listener) {
     if (!jobs_.contains(worker)) return;
     Output& output = jobs_.at(worker);
-    std::string bytes = read_on(file_of(worker, "out"), output.read);
+    const std::string bytes = read_on(file_of(worker, "out"), output.read);
     if (!output.is_placed) {
       output.node += before(bytes, "\n");
       if (!holds(bytes, "\n")) return;

@@ -153,6 +153,9 @@ Farm open_farm(PreparedSearch& prepared, Store& store, const FarmHost& host) {
   int slots = farm.threads;
   if (settings.farm.chosen_kind() == FarmKind::threads) {
     farm.threads = std::min(farm.threads, settings.window);
+    // The sizes may have been written for a cluster.
+    for (int* cores : {&farm.sizes.generate, &farm.sizes.evaluate}) *cores = std::min(*cores, farm.threads);
+    for (TaskSize& size : farm.sizes.stages) size.cores = std::min(size.cores, farm.threads);
     farm.executor = make_thread_executor(farm.threads, [&] { return make_worker(prepared.problem, farm.threads); });
     farm.description = fmt::format("on {} thread{}", farm.threads, farm.threads > 1 ? "s" : "");
   } else {

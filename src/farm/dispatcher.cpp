@@ -176,8 +176,10 @@ class Dispatcher final : public Executor, Scheduler::Listener {
       hand.tasks.resize(1);
     }
     const std::string why = fmt::format("it has been silent for {:g} s", patience_);
+    // If all fall silent together, as when a job is suspended, no node is to blame.
+    const bool do_others_speak = since_heard_.seconds() < patience_ / 2;
     for (const WorkerId id : silent) {
-      health_.exclude(hands_.at(id).node, why);
+      if (do_others_speak) health_.exclude(hands_.at(id).node, why);
       ended(id, why, false);
     }
     std::vector<WorkerId> unwanted;
@@ -197,6 +199,7 @@ class Dispatcher final : public Executor, Scheduler::Listener {
     if (!hands_.contains(worker)) return;
     Hand& hand = hands_.at(worker);
     hand.silence.restart();
+    since_heard_.restart();
     hand.reader.add(bytes);
     try {
       while (auto message = hand.reader.next()) take(hand, *message);
@@ -284,7 +287,7 @@ class Dispatcher final : public Executor, Scheduler::Listener {
   std::map<WorkerId, Hand> hands_;
   WorkerId last_worker_ = 0;
   std::optional<double> usual_seconds_;  ///< of a short task
-  Stopwatch since_attended_, since_inspected_;
+  Stopwatch since_attended_, since_inspected_, since_heard_;
 };
 
 }  // namespace

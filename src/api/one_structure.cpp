@@ -15,12 +15,6 @@ Document numbers_of(const Vec3& v) { return {v.x(), v.y(), v.z()}; }
 
 Document columns_of(const Mat3& m) { return {numbers_of(m.col(0)), numbers_of(m.col(1)), numbers_of(m.col(2))}; }
 
-LoadedEngine runnable_engine(const Table& setting, const Purpose& purpose) {
-  LoadedEngine loaded = load_last_engine(setting, purpose);
-  FarmSettings().check(loaded.needs.programs);
-  return loaded;
-}
-
 Relaxed relax_with(const LoadedEngine& loaded, const Structure& structure, const RelaxSettings& settings,
                    const Host& host) {
   const auto engine = loaded.prototype->clone();
@@ -100,6 +94,12 @@ void declare_engine(Settings& settings, Table& engine) {
 
 Host host_with(int threads, Progress& progress) {
   return {thread_count(threads), 1, [&progress](std::string_view status) { progress.show(status); }};
+}
+
+LoadedEngine runnable_engine(const Table& setting, const Purpose& purpose) {
+  LoadedEngine loaded = load_last_engine(setting, purpose);
+  FarmSettings().check(loaded.needs.programs);
+  return loaded;
 }
 
 std::unique_ptr<Engine> engine_for(const Table& setting, const Structure& structure, const Host& host) {

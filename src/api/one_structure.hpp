@@ -28,7 +28,8 @@ void declare_engine(Settings& settings, Table& engine);
 /// So many threads (0 for all), and reports to the screen.
 Host host_with(int threads, Progress& progress);
 
-/// Of several stages, the last.
+/// Of several stages, the last. Throws if a program that it needs is missing.
+LoadedEngine runnable_engine(const Table& setting, const Purpose& purpose);
 std::unique_ptr<Engine> engine_for(const Table& setting, const Structure& structure, const Host& host = {});
 
 struct RelaxSettings {

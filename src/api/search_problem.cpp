@@ -61,10 +61,7 @@ Document identity_of(const Problem& problem, const std::vector<LoadedEngine>& en
   SearchSettings copy = problem.settings;
   Settings declared;
   copy.declare(declared);
-  Document identity;
-  for (const Setting& setting : declared.all()) {
-    if (!setting.is_free_on_resume) identity[setting.key] = setting.value();
-  }
+  Document identity = declared.binding_values();
   // Those that can be written in more than one way go by their meaning.
   identity["formula"] = problem.written.formula();
   identity["units"] = problem.sizes;

@@ -199,6 +199,14 @@ Setting& Settings::add(std::string key, Setting::Target target, std::string help
   return settings_.emplace_back(Setting{.key = std::move(key), .target = target, .help = std::move(help)});
 }
 
+Document Settings::binding_values() const {
+  Document values;
+  for (const Setting& setting : settings_) {
+    if (!setting.is_free_on_resume) values[setting.key] = setting.value();
+  }
+  return values;
+}
+
 void Settings::assign(const Table& table, std::vector<std::string> also_allowed) const {
   std::map<std::string, Settings> sub_tables;
   std::vector<const Setting*> direct;

@@ -61,6 +61,9 @@ class Settings {
   Setting& add(std::string key, Setting::Target target, std::string help);
   [[nodiscard]] const std::deque<Setting>& all() const { return settings_; }
 
+  /// Of those that may not change on resuming, by key.
+  [[nodiscard]] Document binding_values() const;
+
   /// Assigns every key of the table. Keys that are neither declared nor in `also_allowed` are refused.
   void assign(const Table& table, std::vector<std::string> also_allowed = {}) const;
 

@@ -5,6 +5,7 @@
 #include "crystal/symmetry_finder.hpp"
 #include "formats/structure_file.hpp"
 #include "report/tables.hpp"
+#include "search/search_settings.hpp"
 
 namespace druse::cli {
 namespace {

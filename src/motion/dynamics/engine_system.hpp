@@ -1,0 +1,47 @@
+#pragma once
+
+#include "engines/engine.hpp"
+#include "motion/dynamics/system.hpp"
+
+namespace druse {
+
+/// Atoms that move under any engine's forces. Pinned coordinates stay where they are.
+class EngineSystem final : public DynamicalSystem {
+ public:
+  EngineSystem(Engine& engine, Structure structure);
+
+  /// Atoms are not wrapped into the cell.
+  [[nodiscard]] const Structure& structure() const { return structure_; }
+
+  void update_forces() override;
+  void kick(double time) override;
+  void drift(double time) override;
+  void scale_velocities(double factor) override { velocities_ *= factor; }
+  void mix_velocities(double kept, double thermal_energy, Random& random) override;
+  void stretch(const Mat3& by) override;
+
+  [[nodiscard]] int degrees_of_freedom() const override;
+  [[nodiscard]] double volume() const override { return structure_.volume(); }
+  [[nodiscard]] double potential_energy() const override { return energy_; }
+  [[nodiscard]] double kinetic_energy() const override { return velocities_.colwise().squaredNorm().dot(masses_) / 2; }
+  [[nodiscard]] Mat3 pressure_tensor() const override;
+
+  Document checkpoint() override;
+  void restore(const Document& checkpoint) override;
+
+ private:
+  [[nodiscard]] Eigen::Map<Eigen::Matrix3Xd> fractional() {
+    return {structure_.fractional[0].data(), 3, structure_.size()};
+  }
+
+  Engine& engine_;
+  Structure structure_;
+  Eigen::RowVectorXd masses_;        ///< eV fs^2 / Å^2
+  Eigen::Matrix3Xd inverse_masses_;  ///< zero where an atom is pinned
+  Eigen::Matrix3Xd velocities_, accelerations_;
+  int pinned_ = 0;
+  double energy_ = 0;
+  Mat3 stress_ = Mat3::Zero();
+};
+
+}  // namespace druse

@@ -181,6 +181,7 @@ TEST_F(OutsideCodes, GaussiansStressIsTheDerivativeOfTheEnergy) {
   const auto model = engine_from("Si.sw", "Si");
   const Mat3 turn = Eigen::AngleAxisd(1, Vec3(1, 2, 3).normalized()).toRotationMatrix();
   std::vector<Vec3> centres;
+  centres.reserve(9);
   for (int i = 0; i < 9; ++i)
     centres.emplace_back(turn * (i < 6 ? structure.position(i) : structure.lattice.col(i - 6)));
   const auto energy_at = [&](std::vector<Vec3> moved, int centre, int axis, double step) {

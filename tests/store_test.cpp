@@ -167,6 +167,7 @@ TEST(Store, NoMistakeInAnAddressShowsItsPassword) {
     }
     EXPECT_FALSE(holds(run(scratch, {"list", address}).errors, "ter2")) << address;
   }
+  EXPECT_THAT(run(scratch, {"list", "mongodb://ada@127.0.0.1:1/db"}).errors, HasSubstr("needs its user's password"));
 }
 
 }  // namespace

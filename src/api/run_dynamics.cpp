@@ -24,7 +24,7 @@ struct Averages {
   void add(const Averages& now) {
     count += 1;
     const double later = now.time - time;
-    for (double Averages::* mean :
+    for (const auto mean :
          {&Averages::time, &Averages::temperature, &Averages::pressure, &Averages::volume, &Averages::conserved})
       this->*mean += (now.*mean - this->*mean) / count;
     time_variation += later * (now.time - time);

@@ -99,6 +99,11 @@ Database::Database(const Address& address, Patience patience)
   if (password && DRIVER(mongoc_uri_get_username)(uri.get()) != nullptr &&
       DRIVER(mongoc_uri_get_password)(uri.get()) == nullptr)
     DRIVER(mongoc_uri_set_password)(uri.get(), password->c_str());
+  // The driver would crash on a missing password. These mechanisms need none.
+  const char* mechanism = DRIVER(mongoc_uri_get_auth_mechanism)(uri.get());
+  if (DRIVER(mongoc_uri_get_username)(uri.get()) != nullptr && DRIVER(mongoc_uri_get_password)(uri.get()) == nullptr &&
+      (mechanism == nullptr || !holds("gssapi mongodb-x509 mongodb-aws", lowercase(mechanism))))
+    fail("{} needs its user's password; give it in {}", shown_, password_variable);
   if (const char* secret = DRIVER(mongoc_uri_get_password)(uri.get())) withhold_from_children(secret);
   if (!DRIVER(mongoc_uri_has_option)(uri.get(), MONGOC_URI_SOCKETTIMEOUTMS))
     DRIVER(mongoc_uri_set_option_as_int32)(uri.get(), MONGOC_URI_SOCKETTIMEOUTMS, 60'000);

@@ -33,17 +33,17 @@ def restart_mongodb():
     subprocess.run([SERVICES / "start-mongod"], check=True)
 
 
-@pytest.mark.parametrize("farm", ["slurm", "slurm+htcondor"])
-def test_every_result_is_stored_once_through_four_disasters(farm):
+@pytest.mark.parametrize(("farm", "count"), [("slurm", 16000), ("slurm+htcondor", 5000)])
+def test_every_result_is_stored_once_through_four_disasters(farm, count):
     """The store ends the same, to the bit, as that of a search that nothing disturbed."""
-    search = ["search", str(Path(__file__).parents[2] / "examples/tio2.toml"), "--max-relaxations", "4000"]
+    search = ["search", str(Path(__file__).parents[2] / "examples/tio2.toml"), "--max-relaxations", str(count)]
     search += ["--window", "200", "--finalists", "1"]
     druse(*search, "--out", "calm")
     search += ["--out", "run", "--store", mongo(), *on(farm, 3), "--farm-cores", "2"]
 
     def after_more():
-        count = stored("run")
-        wait_until(lambda: stored("run") > count + 20 or process.poll() is not None)
+        before = stored("run")
+        wait_until(lambda: stored("run") > before + 20 or process.poll() is not None)
         assert process.poll() is None
 
     process = start(*search)
@@ -59,7 +59,7 @@ def test_every_result_is_stored_once_through_four_disasters(farm):
     errors = finish(process, -signal.SIGKILL)[1]
     assert "Waiting up to" in errors
     assert "n1" in errors
-    assert stored("run") < 4000
+    assert stored("run") < count
     druse(*search, "--farm-nodes", "2")
     subprocess.run(["rm", "-rf", *doomed])  # a dead node cannot clean up
     assert rows("run", "SELECT * FROM structures") == rows("calm", "SELECT * FROM structures")
@@ -129,7 +129,7 @@ def test_a_node_where_the_code_fails_is_excluded_and_costs_no_candidate(farm):
 
 def test_a_node_where_no_worker_starts_is_excluded():
     setup = ["--farm-setup", '[ "$DRUSE_NODE" != n1 ]']
-    errors = finish(start(*LONG, *on("slurm"), *setup, "--max-relaxations", "300"))[1]
+    errors = finish(start(*LONG, *on("slurm", 3), *setup, "--max-relaxations", "300"))[1]
     assert "Node n1 gets no more tasks, because no worker starts there" in errors
 
 

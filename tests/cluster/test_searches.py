@@ -38,7 +38,7 @@ def test_guided_dft_gives_the_same_bits_as_locally_and_nodes_write_no_cache(farm
         "[farm]\ncores = { generate = 3, evaluate = 1, coarse = 2 }\n"
         f"setup = 'export XDG_CACHE_HOME={SERVICES}/local/../node-cache'"
     )
-    druse("search", "si.toml", "--out", "here")
+    druse("search", "si.toml", "--out", "here", "--farm-kind", "threads")
     druse("search", "si.toml", "--out", "there", *on(farm))
     assert everything_in("here") == everything_in("there")
     assert not (SERVICES / "node-cache").exists()

@@ -124,7 +124,9 @@ done; rm -rf -- "$2")sh",
     const int most = 2 * std::max(1, slots(size));
     if (std::ssize(jobs_) >= (pool_->is_own() || settings_.tasks > 0 ? most : std::min(most, usual_most_jobs)))
       return false;
-    unsubmitted_[worker] = queue_row(settings_, std::to_string(worker), size, avoided);
+    NodeNames unwanted = lost_nodes_;
+    unwanted.insert(avoided.begin(), avoided.end());
+    unsubmitted_[worker] = queue_row(settings_, std::to_string(worker), size, unwanted);
     jobs_[worker] = {};
     return true;
   }
@@ -144,6 +146,7 @@ done; rm -rf -- "$2")sh",
 
   void poll(double seconds, Listener& listener) override {
     pool_->check();
+    if (nodes().size() < known_nodes_.size()) give_up_lost_nodes(listener);
     submit();
     remove_stopped_jobs();
     std::this_thread::sleep_for(std::chrono::duration<double>(std::min(seconds, 0.05)));
@@ -187,6 +190,16 @@ done; rm -rf -- "$2")sh",
 
   [[nodiscard]] ProgramResult ask(Arguments words, std::string_view input = {}) const {
     return run_program({std::move(words), folder_.path(), pool_->environment()}, input);
+  }
+
+  /// HTCondor keeps its claims on a dead node for a long time, and any job that has not spoken may be waiting on one.
+  void give_up_lost_nodes(Listener& listener) {
+    for (const auto& [name, cores] : std::exchange(known_nodes_, nodes())) {
+      if (!nodes().contains(name)) lost_nodes_.insert(name);
+    }
+    for (const auto& [worker, output] : std::map(jobs_)) {
+      if (!output.is_placed) listener.ended(worker, "a node has gone", true);
+    }
   }
 
   /// Many at once, and at most a few times a second.
@@ -267,6 +280,8 @@ done; rm -rf -- "$2")sh",
   FarmSettings settings_;
   FarmHost host_;
   std::unique_ptr<Pool> pool_;
+  Nodes known_nodes_ = pool_->nodes();
+  NodeNames lost_nodes_;
   ScratchFolder folder_;
   std::string run_;
   std::optional<Janitor> janitor_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/changed_settings.hpp"
 #include "base/text.hpp"
 #include "search/worker.hpp"
 
@@ -130,20 +131,11 @@ void size_to_farm(PreparedSearch& search, const Document& stored, int slots) {
 }
 
 Document worker_setup(const PreparedSearch& search) {
-  SearchSettings settings = search.problem.settings;
-  Settings declared;
-  settings.declare(declared);
-  SearchSettings usual;
-  Settings defaults;
-  usual.declare(defaults);
   Document setup = {{"settings", Document::object()}, {"contents", Document::object()}};
-  for (std::size_t i = 0; i < declared.all().size(); ++i) {
-    const Setting& setting = declared.all()[i];
-    if (setting.is_free_on_resume || setting.value() == defaults.all()[i].value() ||
-        std::ranges::count(split("engine guide seeds"), setting.key) > 0)
-      continue;
+  for_each_changed_setting(search.problem.settings, [&](const Setting& setting) {
+    if (setting.is_free_on_resume || std::ranges::count(split("engine guide seeds"), setting.key) > 0) return;
     setup["settings"][Document::json_pointer("/" + replaced(setting.key, ".", "/"))] = setting.value();
-  }
+  });
   for (const LoadedEngine& engine : search.engines) setup["engines"].push_back(engine.pack(setup["contents"]));
   if (search.guide) setup["guide"] = search.guide->pack(setup["contents"]);
   return setup;

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "base/changed_settings.hpp"
 #include "base/text.hpp"
 
 namespace druse {
@@ -72,19 +73,12 @@ Arguments FarmSettings::unused_keys() const {
   constexpr std::array<std::string_view, 4> keys_of_kinds = {
       "kind cores check_programs", "memory submit", "nodes time partition account options step_options", "memory"};
   const Words listed = split(keys_of_kinds[static_cast<int>(chosen_kind())]);
-  FarmSettings own = *this;
-  FarmSettings usual;
-  Settings given;
-  Settings defaults;
-  own.declare(given);
-  usual.declare(defaults);
   Arguments unused;
-  for (std::size_t i = 0; i < given.all().size(); ++i) {
-    const std::string key = given.all()[i].key.substr(std::string_view("farm.").size());
+  for_each_changed_setting(*this, [&](const Setting& setting) {
+    const std::string key = setting.key.substr(std::string_view("farm.").size());
     // For threads the list is of those that are used, and else of those that are not.
-    const bool is_unused = (std::ranges::count(listed, key) > 0) != (chosen_kind() == FarmKind::threads);
-    if (is_unused && given.all()[i].value() != defaults.all()[i].value()) unused.push_back(key);
-  }
+    if ((std::ranges::count(listed, key) > 0) != (chosen_kind() == FarmKind::threads)) unused.push_back(key);
+  });
   return unused;
 }
 

@@ -1,6 +1,6 @@
 #include "engines/learned/model_document.hpp"
 
-#include <cstring>
+#include "base/matrix_bytes.hpp"
 
 namespace nlohmann {
 
@@ -9,16 +9,12 @@ struct adl_serializer<Eigen::Matrix<double, Eigen::Dynamic, Columns>> {
   using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Columns>;
 
   static void to_json(json& document, const Matrix& matrix) {
-    const auto* first = reinterpret_cast<const std::uint8_t*>(matrix.data());
-    document =
-        json::array({matrix.rows(), matrix.cols(), json::binary({first, first + sizeof(double) * matrix.size()})});
+    document = json::array({matrix.rows(), matrix.cols(), druse::bytes_of_matrix(matrix)});
   }
 
   static void from_json(const json& document, Matrix& matrix) {
     matrix.resize(document.at(0).get<int>(), document.at(1).get<int>());
-    const auto& bytes = document.at(2).get_binary();
-    std::copy_n(bytes.data(), std::min<std::size_t>(bytes.size(), sizeof(double) * matrix.size()),
-                reinterpret_cast<std::uint8_t*>(matrix.data()));
+    druse::fill_matrix(matrix, document.at(2));
   }
 };
 

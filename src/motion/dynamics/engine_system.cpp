@@ -1,25 +1,12 @@
 #include "motion/dynamics/engine_system.hpp"
 
-#include <cstring>
-
+#include "base/matrix_bytes.hpp"
 #include "base/units.hpp"
 
 namespace druse {
 namespace {
 
 constexpr double longest_flight = 1;  // Å in one step
-
-template <class Matrix>
-Document bytes_of_matrix(const Matrix& matrix) {
-  const auto* first = reinterpret_cast<const std::uint8_t*>(matrix.data());
-  return Document::binary({first, first + sizeof(double) * matrix.size()});
-}
-
-template <class Matrix>
-void fill_matrix(Matrix&& matrix, const Document& bytes) {
-  if (bytes.get_binary().size() != sizeof(double) * matrix.size()) fail("the checkpoint is of another system");
-  std::memcpy(matrix.data(), bytes.get_binary().data(), bytes.get_binary().size());
-}
 
 }  // namespace
 

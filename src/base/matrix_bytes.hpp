@@ -1,0 +1,25 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "base/document.hpp"
+#include "base/error.hpp"
+
+// The entries of a dense matrix of doubles as a document, exact to the last bit.
+namespace druse {
+
+template <class Matrix>
+Document bytes_of_matrix(const Matrix& matrix) {
+  const auto* first = reinterpret_cast<const std::uint8_t*>(matrix.data());
+  return Document::binary({first, first + sizeof(double) * matrix.size()});
+}
+
+/// It must have its size already.
+template <class Matrix>
+void fill_matrix(Matrix&& matrix, const Document& bytes) {
+  if (bytes.get_binary().size() != sizeof(double) * matrix.size()) fail("a stored matrix has the wrong size");
+  std::ranges::copy(bytes.get_binary(), reinterpret_cast<std::uint8_t*>(matrix.data()));
+}
+
+}  // namespace druse

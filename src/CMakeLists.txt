@@ -1,6 +1,6 @@
 druse_layer(base LIBRARIES tomlplusplus::tomlplusplus PkgConfig::openblas PkgConfig::lapacke PkgConfig::zstd)
 druse_layer(crystal LIBRARIES PkgConfig::spglib ${OpenMP_C_LIBRARIES} gemmi)
-druse_layer(formats LIBRARIES gemmi)
+druse_layer(formats LIBRARIES gemmi ${CMAKE_DL_LIBS})
 set_source_files_properties(formats/cif_syntax.cpp PROPERTIES
   COMPILE_OPTIONS -std=c++17 SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 druse_layer(waves LIBRARIES PkgConfig::fftw PkgConfig::openblas PkgConfig::lapacke)

@@ -1,3 +1,4 @@
+#include "api/dynamics/molecular_input.hpp"
 #include "api/one_structure.hpp"
 #include "base/clock.hpp"
 #include "base/units.hpp"
@@ -13,7 +14,7 @@ class EnergyCommand final : public FileCommand {
   [[nodiscard]] Description describe() const override {
     return {"energy",
             "Evaluate the energy, forces and stress of a structure.",
-            {{"FILE", "A structure file."}},
+            {{"FILE", "A structure file, or a .gro file."}},
             "energy POSCAR --engine Si.tersoff"};
   }
 
@@ -21,10 +22,12 @@ class EnergyCommand final : public FileCommand {
     declare_engine(settings, engine_);
     declare_pressure(settings, pressure_);
     frame_.declare(settings);
-    declare_threads(settings, threads_).help = "The most threads to use. A force field needs only one.";
+    molecular_.declare(settings);
+    declare_threads(settings, threads_).help = "The most threads to use. A crystal's force field needs only one.";
   }
 
   Output run() override {
+    if (molecular_.are_for(path())) return run_molecular();
     const Structure structure = frame_.read(path());
     Progress progress(stderr);
     const auto engine = engine_for(engine_, structure, host_with(threads_, progress));
@@ -41,9 +44,23 @@ class EnergyCommand final : public FileCommand {
   }
 
  private:
+  [[nodiscard]] Output run_molecular() const {
+    if (!engine_.value().is_null()) fail("--engine is for crystals; with --top, the topology has the force field");
+    const MolecularEnergy result = molecular_energy({path(), molecular_}, threads_);
+    Output output{druse::describe({result.energy, result.forces, result.stress})};
+    for (const auto& [name, value] : result.terms) {
+      output.json["terms_kj_per_mol"][name] = value;
+      output.text += fmt::format("{:16}{:16.4f} kJ/mol\n", name, value);
+    }
+    output.json["enthalpy_ev"] = result.energy + pressure_ * units::gpa * result.volume;
+    output.json["seconds"] = result.seconds;
+    return output;
+  }
+
   Table engine_;
   double pressure_ = 0;
   FrameChoice frame_;
+  MolecularFiles molecular_;
   int threads_ = 0;
 };
 

@@ -1,47 +1,69 @@
+#include "api/dynamics/crystal_dynamics.hpp"
+#include "api/dynamics/molecular_dynamics.hpp"
 #include "api/one_structure.hpp"
-#include "api/run_dynamics.hpp"
 #include "cli/command.hpp"
 
 namespace druse::cli {
 namespace {
 
+Output output_of(const DynamicsResult& result) {
+  return {{{"ns_per_day", result.ns_per_day()},
+           {"conserved_drift_ev_per_atom_ps", result.drift},
+           {"mean_temperature_k", result.mean_temperature},
+           {"mean_pressure_gpa", result.mean_pressure_gpa},
+           {"mean_volume_a3", result.mean_volume},
+           {"mean_density_kg_per_m3", result.mean_density},
+           {"atoms", result.atoms},
+           {"timestep_fs", result.timestep},
+           {"steps_made", result.steps_made},
+           {"seconds", result.seconds},
+           {"folder", result.folder.string()}},
+          fmt::format("Made {} steps of {:g} fs in {:.1f} s, which is {:.4g} ns/day.\n\nTemperature  {:.1f} K\n"
+                      "Pressure     {:.4f} GPa\nVolume       {:.4f} Å³/atom\nDensity      {:.1f} kg/m³\n"
+                      "Drift        {:.1e} eV/atom/ps\n",
+                      result.steps_made, result.timestep, result.seconds, result.ns_per_day(), result.mean_temperature,
+                      result.mean_pressure_gpa, result.mean_volume / result.atoms, result.mean_density, result.drift)};
+}
+
+Output output_of(const MinimisationResult& result) {
+  return {{{"converged", result.is_converged},
+           {"steps_made", result.steps},
+           {"potential_kj_per_mol", result.energy},
+           {"largest_force_kj_per_mol_nm", result.largest_force},
+           {"seconds", result.seconds},
+           {"folder", result.folder.string()}},
+          fmt::format("{} emtol in {} steps and {:.1f} s.\n\nPotential      {:.3f} kJ/mol\n"
+                      "Largest force  {:.4g} kJ/mol/nm, on {}\n",
+                      result.is_converged ? "Reached" : "Did not reach", result.steps, result.seconds, result.energy,
+                      result.largest_force, result.atom)};
+}
+
 class DynamicsCommand final : public FileCommand {
  public:
   [[nodiscard]] Description describe() const override {
     return {"md",
-            "Run molecular dynamics with any engine. The same command again resumes.",
-            {{"FILE", "A structure file."}},
+            "Run molecular dynamics with any engine, or from GROMACS's files. The same command again resumes.",
+            {{"FILE", "A structure file, or a .gro file."}},
             "md POSCAR --engine Si.tersoff --repeat 4 --temperature 1500 --pressure 0"};
   }
 
   void declare(Settings& settings) override {
     dynamics_.declare(settings);
     frame_.declare(settings);
+    molecular_.declare(settings);
   }
 
   Output run() override {
     Progress progress(stderr);
-    const DynamicsResult result = run_dynamics(frame_.read(path()), dynamics_, progress);
-    return {
-        {{"ns_per_day", result.ns_per_day()},
-         {"conserved_drift_ev_per_atom_ps", result.drift},
-         {"mean_temperature_k", result.mean_temperature},
-         {"mean_pressure_gpa", result.mean_pressure_gpa},
-         {"mean_volume_a3", result.mean_volume},
-         {"atoms", result.last.size()},
-         {"timestep_fs", result.timestep},
-         {"steps_made", result.steps_made},
-         {"seconds", result.seconds},
-         {"folder", result.folder.string()}},
-        fmt::format("Made {} steps of {:g} fs in {:.1f} s, which is {:.4g} ns/day.\n\nTemperature  {:.1f} K\n"
-                    "Pressure     {:.3f} GPa\nVolume       {:.4f} Å³/atom\nDrift        {:.1e} eV/atom/ps\n",
-                    result.steps_made, result.timestep, result.seconds, result.ns_per_day(), result.mean_temperature,
-                    result.mean_pressure_gpa, result.mean_volume / result.last.size(), result.drift)};
+    if (!molecular_.are_for(path())) return output_of(run_crystal_dynamics(frame_.read(path()), dynamics_, progress));
+    return std::visit([](const auto& result) { return output_of(result); },
+                      run_molecules(path(), molecular_, dynamics_, progress));
   }
 
  private:
   DynamicsSettings dynamics_;
   FrameChoice frame_;
+  MolecularFiles molecular_;
 };
 
 }  // namespace

@@ -4,10 +4,10 @@
 
 namespace druse {
 
-void Lbfgs::learn(const Eigen::VectorXd& step, const Eigen::VectorXd& change, const ModelHessian& model) {
+void Lbfgs::learn(const Eigen::VectorXd& step, const Eigen::VectorXd& change, const Model& model) {
   const double curvature = step.dot(change);
   scratch_ = change;
-  model.solve(scratch_);
+  model(scratch_);
   const double softness = curvature / change.dot(scratch_);
   if (!(softness > 0)) {
     // Downhill and getting steeper: what was learned no longer holds, and the steps should be longer.
@@ -23,14 +23,14 @@ void Lbfgs::learn(const Eigen::VectorXd& step, const Eigen::VectorXd& change, co
   inverse_curvatures_[newest_] = 1 / curvature;
 }
 
-void Lbfgs::propose(const Eigen::VectorXd& gradient, const ModelHessian& model, Eigen::VectorXd& step) {
+void Lbfgs::propose(const Eigen::VectorXd& gradient, const Model& model, Eigen::VectorXd& step) {
   step = -gradient;
   for (int age = 0; age < count_; ++age) {
     const int i = slot(age);
     shares_[i] = inverse_curvatures_[i] * steps_.col(i).dot(step);
     step -= shares_[i] * changes_.col(i);
   }
-  model.solve(step);
+  model(step);
   step *= softness_;
   for (int age = count_ - 1; age >= 0; --age) {
     const int i = slot(age);

@@ -9,6 +9,7 @@
 #include "base/units.hpp"
 #include "crystal/lattice.hpp"
 #include "motion/lbfgs.hpp"
+#include "motion/model_hessian.hpp"
 
 namespace druse {
 namespace {
@@ -120,7 +121,7 @@ class Relaxation {
     if (is_within && (excess < 1e-3 || is_out_of_evaluations)) return conclude();
     if (is_out_of_evaluations) return Outcome::unconverged;
     if (!renew_model()) return Outcome::broke_down;
-    lbfgs_.propose(here_.gradient, model_, step_);
+    lbfgs_.propose(here_.gradient, solve_model_, step_);
     if (is_within && is_step_negligible()) return conclude();
     // A dear engine works only as hard as the forces that are left call for.
     if (!is_cheap_) request_.force_tolerance = excess < 4 ? 0 : std::min(rough_force, 0.02 * excess * wanted_.atoms);
@@ -213,7 +214,7 @@ class Relaxation {
       if (!is_cheap_) rise = std::min(rise, by_slopes);
       if (rise < 0) {
         change_ = trial_.gradient - here_.gradient;
-        lbfgs_.learn(step_, change_, model_);
+        lbfgs_.learn(step_, change_, solve_model_);
         std::swap(here_, trial_);
         return true;
       }
@@ -227,6 +228,7 @@ class Relaxation {
   const RelaxOptions& options_;
   Coordinates coordinates_;
   ModelHessian model_;
+  Lbfgs::Model solve_model_ = [this](Eigen::VectorXd& vector) { model_.solve(vector); };
   Lbfgs lbfgs_;
   bool is_cheap_;
   Coordinates::Extent wanted_;

@@ -4,11 +4,6 @@
 #include "base/units.hpp"
 
 namespace druse {
-namespace {
-
-constexpr double longest_flight = 1;  // Å in one step
-
-}  // namespace
 
 EngineSystem::EngineSystem(Engine& engine, Structure structure)
     : engine_(engine),
@@ -25,10 +20,10 @@ EngineSystem::EngineSystem(Engine& engine, Structure structure)
     inverse_masses_.col(atom).setConstant(pins > 0 ? 0 : 1 / masses_[atom]);
     pinned_ += pins > 0 ? 1 : 0;
   }
-  if (degrees_of_freedom() == 0) fail("nothing in this cell can move; use --repeat for a larger one");
+  if (degrees_of_freedom(0) == 0) fail("nothing in this cell can move; use --repeat for a larger one");
 }
 
-void EngineSystem::update_forces() {
+void EngineSystem::update_forces(Detail /*detail*/) {
   const Evaluation& result = engine_.evaluate(structure_, {});
   if (!result.breakdown.empty()) fail("{}", result.breakdown);
   if (!std::isfinite(result.energy)) fail("the energy is not finite");
@@ -53,7 +48,7 @@ void EngineSystem::drift(double time) {
   }
 }
 
-void EngineSystem::mix_velocities(double kept, double thermal_energy, Random& random) {
+void EngineSystem::mix_velocities(int /*group*/, double kept, double thermal_energy, Random& random) {
   const double share = (1 - kept * kept) * thermal_energy;
   for (int atom = 0; atom < structure_.size(); ++atom)
     velocities_.col(atom) =
@@ -67,13 +62,15 @@ void EngineSystem::stretch(const Mat3& by) {
   for (auto velocity : velocities_.colwise()) velocity = Vec3(inverse * velocity);
 }
 
-int EngineSystem::degrees_of_freedom() const { return 3 * (structure_.size() - std::max(pinned_, 1)); }
+double EngineSystem::degrees_of_freedom(int /*group*/) const { return 3 * (structure_.size() - std::max(pinned_, 1)); }
 
-Mat3 EngineSystem::pressure_tensor() const {
+double EngineSystem::kinetic_energy(int /*group*/) const { return velocities_.colwise().squaredNorm().dot(masses_) / 2; }
+
+Readings EngineSystem::readings() const {
   Mat3 flux = Mat3::Zero();
   for (int atom = 0; atom < structure_.size(); ++atom)
     flux += masses_[atom] * velocities_.col(atom) * velocities_.col(atom).transpose();
-  return flux / volume() - stress_;
+  return {energy_, flux.trace() / 2, degrees_of_freedom(0), 0, flux / volume() - stress_};
 }
 
 Document EngineSystem::checkpoint() {

@@ -5,7 +5,7 @@
 
 namespace druse {
 
-/// Atoms that move under any engine's forces. Pinned coordinates stay where they are.
+/// Atoms that move under any engine's forces. Pinned atoms stay where they are, and without any the centre of mass does.
 class EngineSystem final : public DynamicalSystem {
  public:
   EngineSystem(Engine& engine, Structure structure);
@@ -13,18 +13,17 @@ class EngineSystem final : public DynamicalSystem {
   /// Atoms are not wrapped into the cell.
   [[nodiscard]] const Structure& structure() const { return structure_; }
 
-  void update_forces() override;
+  void update_forces(Detail detail) override;
   void kick(double time) override;
   void drift(double time) override;
-  void scale_velocities(double factor) override { velocities_ *= factor; }
-  void mix_velocities(double kept, double thermal_energy, Random& random) override;
+  void scale_velocities(int /*group*/, double factor) override { velocities_ *= factor; }
+  void mix_velocities(int group, double kept, double thermal_energy, Random& random) override;
   void stretch(const Mat3& by) override;
 
-  [[nodiscard]] int degrees_of_freedom() const override;
+  [[nodiscard]] double degrees_of_freedom(int group) const override;
+  [[nodiscard]] double kinetic_energy(int group) const override;
   [[nodiscard]] double volume() const override { return structure_.volume(); }
-  [[nodiscard]] double potential_energy() const override { return energy_; }
-  [[nodiscard]] double kinetic_energy() const override { return velocities_.colwise().squaredNorm().dot(masses_) / 2; }
-  [[nodiscard]] Mat3 pressure_tensor() const override;
+  [[nodiscard]] Readings readings() const override;
 
   Document checkpoint() override;
   void restore(const Document& checkpoint) override;

@@ -7,21 +7,27 @@
 
 namespace druse {
 
-/// Velocity Verlet, between two half steps of a thermostat, with a barostat's stretch after the drift.
+/// Velocity Verlet, between two half steps of the thermostats, with a barostat's stretch after the drift.
+///
+/// Leap-frog's velocities are half a step behind. It has the thermostats once, before the kick, but Langevin's in the
+/// middle of the drift, where it disturbs the positions least.
 struct Integrator {
   double timestep = 1;  ///< fs
-  std::optional<Thermostat> thermostat;
+  std::vector<Thermostat> thermostats;
   std::optional<Barostat> barostat;
+  bool is_leap_frog = false;
+  int thermostat_every = 1, barostat_every = 1;  ///< Langevin's acts in each step
 
-  /// The heat and the work that those two have put in.
+  /// The heat and the work that those have put in.
   double supplied = 0;
 
-  /// The system's forces must be up to date, and are again afterwards.
-  void step(DynamicalSystem& system, double thermal_energy, Random& random);
+  /// Makes the step that ends at this number, and at this progress through the run. The system's forces and pressure
+  /// must be up to date before the first.
+  void step(DynamicalSystem& system, std::int64_t number, double progress, Detail wanted, Random& random);
 
   /// It changes only by the errors of the steps and of the forces.
-  [[nodiscard]] double conserved_energy(const DynamicalSystem& system) const {
-    return system.potential_energy() + system.kinetic_energy() - supplied;
+  [[nodiscard]] double conserved_energy(const Readings& now) const {
+    return now.potential + now.kinetic + now.fictitious - supplied;
   }
 
   [[nodiscard]] Document checkpoint() const;

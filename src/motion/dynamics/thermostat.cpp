@@ -7,9 +7,9 @@ namespace druse {
 namespace {
 
 /// The sum of that many squared normal numbers (Marsaglia and Tsang, ACM Trans. Math. Softw. 26, 363).
-double chi_squared(int count, Random& random) {
-  if (count < 2) return count * square(random.normal());
-  const double d = count / 2.0 - 1.0 / 3;
+double chi_squared(double count, Random& random) {
+  if (count < 2) return std::max(count, 0.0) * square(random.normal());
+  const double d = count / 2 - 1.0 / 3;
   for (;;) {
     const double x = random.normal();
     const double v = std::pow(1 + x / std::sqrt(9 * d), 3);
@@ -19,7 +19,7 @@ double chi_squared(int count, Random& random) {
 
 /// The exact step of dK = (N kT / 2 - K) dt / tau + sqrt(2 K kT / tau) dW (Bussi, Donadio and Parrinello, J. Chem.
 /// Phys. 126, 014101). Returns the factor on the velocities.
-double stochastic_scale(double kinetic, int freedoms, double kept, double thermal_energy, Random& random) {
+double stochastic_scale(double kinetic, double freedoms, double kept, double thermal_energy, Random& random) {
   const double fresh = (1 - kept) * thermal_energy / (2 * kinetic);
   const double along = std::sqrt(kept) + std::sqrt(fresh) * random.normal();
   return std::sqrt(square(along) + fresh * chi_squared(freedoms - 1, random));
@@ -27,7 +27,7 @@ double stochastic_scale(double kinetic, int freedoms, double kept, double therma
 
 /// d(xi_1)/dt = (2K / (N kT) - 1) w^2 - xi_1 xi_2, and each later link does the same to the one before (Martyna, Klein
 /// and Tuckerman, J. Chem. Phys. 97, 2635). Returns the factor on the velocities.
-double chain_scale(std::span<double> chain, double heat_ratio, int freedoms, double frequency, double time) {
+double chain_scale(std::span<double> chain, double heat_ratio, double freedoms, double frequency, double time) {
   const auto links = std::ssize(chain);
   const auto advance = [&](long link) {
     const double excess =
@@ -44,16 +44,22 @@ double chain_scale(std::span<double> chain, double heat_ratio, int freedoms, dou
 
 }  // namespace
 
-void Thermostat::act(DynamicalSystem& system, double time, double thermal_energy, Random& random) {
+double Thermostat::act(DynamicalSystem& system, double time, double progress, Random& random) {
   const double kept = std::exp(-time / period);
-  if (kind == Kind::langevin) return system.mix_velocities(kept, thermal_energy, random);
-  const double kinetic = system.kinetic_energy();
-  const int freedoms = system.degrees_of_freedom();
+  const double target = thermal_energy(progress);
+  const double kinetic = system.kinetic_energy(group);
+  const double freedoms = system.degrees_of_freedom(group);
   // There is nothing to scale in atoms at rest.
-  if (kinetic == 0) return system.mix_velocities(kept, thermal_energy, random);
-  system.scale_velocities(kind == Kind::rescale ? stochastic_scale(kinetic, freedoms, kept, thermal_energy, random)
-                                                : chain_scale(chain, 2 * kinetic / (freedoms * thermal_energy),
-                                                              freedoms, 1 / period, time));
+  if (kind == Kind::langevin || kinetic == 0) {
+    system.mix_velocities(group, kept, target, random);
+    return system.kinetic_energy(group) - kinetic;
+  }
+  const double heat_ratio = 2 * kinetic / (freedoms * target);
+  double scale = std::sqrt(kept + (1 - kept) / heat_ratio);
+  if (kind == Kind::rescale) scale = stochastic_scale(kinetic, freedoms, kept, target, random);
+  if (kind == Kind::nose_hoover) scale = chain_scale(chain, heat_ratio, freedoms, 1 / period, time);
+  system.scale_velocities(group, scale);
+  return (square(scale) - 1) * kinetic;
 }
 
 }  // namespace druse

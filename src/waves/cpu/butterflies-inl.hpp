@@ -107,9 +107,31 @@ HWY_INLINE void butterfly(std::array<Wave<D>, 5>& x) {
   x = {x[0] + (outer + inner), even1.plus_i(odd1), even2.plus_i(odd2), even2.minus_i(odd2), even1.minus_i(odd1)};
 }
 
+/// A larger prime, from the sums and differences of opposite legs.
+template <class D, std::size_t Length>
+  requires(Length == 7 || Length == 11 || Length == 13)
+HWY_INLINE void butterfly(std::array<Wave<D>, Length>& x) {
+  using T = hn::TFromD<D>;
+  const auto in = x;
+#pragma GCC unroll 8
+  for (std::size_t k = 1; 2 * k < Length; ++k) {
+    x[0] = x[0] + (in[k] + in[Length - k]);
+    Wave<D> even = in[0];
+    Wave<D> odd = Wave<D>::zero();
+#pragma GCC unroll 8
+    for (std::size_t j = 1; 2 * j < Length; ++j) {
+      const double angle = 2 * std::numbers::pi * static_cast<double>(j * k % Length) / Length;
+      even = even + (in[j] + in[Length - j]) * static_cast<T>(std::cos(angle));
+      odd = odd + (in[j] - in[Length - j]) * static_cast<T>(std::sin(angle));
+    }
+    x[k] = even.plus_i(odd);
+    x[Length - k] = even.minus_i(odd);
+  }
+}
+
 /// The product of two shorter ones, joined as in LinePlan.
 template <class D, std::size_t Length>
-  requires(Length > 5)
+  requires(Length > 5 && (Length % 2 == 0 || Length % 3 == 0))
 HWY_INLINE void butterfly(std::array<Wave<D>, Length>& x) {
   constexpr int length = Length;
   constexpr int first = std::gcd(length, 4) > 1 ? std::gcd(length, 4) : 3;

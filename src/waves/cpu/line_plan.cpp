@@ -14,7 +14,7 @@ struct Factoring {
 };
 
 Factoring cheapest_factoring(int length) {
-  constexpr std::array<double, radices.size()> arithmetic = {0, 2, 4, 4, 6.4, 6, 6.5, 9, 8.4, 8, 11};
+  constexpr std::array<double, radices.size()> arithmetic = {0, 2, 4, 4, 6.4, 6, 6.5, 9, 8.4, 8, 11, 9, 13, 15};
   constexpr double load_and_store = 5;
   Factoring best{std::numeric_limits<double>::infinity(), {}};
   for (int i = length == 1 ? 0 : 1; i < std::ssize(radices); ++i) {

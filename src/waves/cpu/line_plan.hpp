@@ -5,8 +5,9 @@
 
 namespace druse {
 
-/// The lengths that have a butterfly of their own.
-inline constexpr std::array radices = {1, 2, 3, 4, 5, 6, 8, 9, 10, 12, 16};
+/// The lengths that have a butterfly of their own. Orbitals' grids need only the smooth ones, which come first.
+inline constexpr std::array radices = {1, 2, 3, 4, 5, 6, 8, 9, 10, 12, 16, 7, 11, 13};
+inline constexpr std::size_t smooth_radices = 11;
 
 /// y_k = sum_j x_j exp(2 pi i j k / n) as passes of butterflies, in place, by decimation in frequency. Coprime factors
 /// are joined by Good and Thomas's index maps, which need no twiddles. The way back is the adjoint, pass by pass.
@@ -23,7 +24,7 @@ struct LinePlan {
   std::vector<Pass> passes;
   std::vector<int> outputs;  ///< the index k on each leg of the last pass
 
-  /// The length has no factors but 2, 3 and 5.
+  /// The length has no prime factor over 13.
   explicit LinePlan(int length);
 
  private:

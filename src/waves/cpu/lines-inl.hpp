@@ -96,7 +96,7 @@ constexpr auto passes_of_each_radix(std::index_sequence<Index...> /*indices*/) {
 }
 
 /// A line's plan, with a line of scratch space for the values between passes.
-template <class D, class T = hn::TFromD<D>>
+template <class D, std::size_t Radices = smooth_radices, class T = hn::TFromD<D>>
 class Line {
  public:
   Line(const LinePlan<T>& plan, T* scratch)
@@ -126,7 +126,7 @@ class Line {
  private:
   template <Step Kind>
   HWY_INLINE void run(int pass, Route<T> from, Route<T> to, Route<const T> potential = {}) const {
-    static constexpr auto by_radix = passes_of_each_radix<D, Kind>(std::make_index_sequence<radices.size()>());
+    static constexpr auto by_radix = passes_of_each_radix<D, Kind>(std::make_index_sequence<Radices>());
     by_radix[plan_.passes[pass].radix_index](plan_.passes[pass], from, to, potential);
   }
 

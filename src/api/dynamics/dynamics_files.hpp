@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fstream>
+#include <map>
 
 #include "base/document.hpp"
 #include "base/files.hpp"
@@ -10,27 +11,26 @@ namespace druse {
 /// The folder of a run of dynamics. A checkpoint notes how long the other files were, and they are cut back to that.
 class DynamicsFiles {
  public:
-  static constexpr const char* trajectory_name = "trajectory.extxyz";
   static constexpr const char* energies_name = "energies.tsv";
-  static constexpr const char* last_name = "last.extxyz";
 
-  /// Throws if the folder holds anything but a run of this identity.
-  DynamicsFiles(Path folder, Document identity);
+  /// Throws if the folder holds another run, or a file of one of these names that is not this run's.
+  DynamicsFiles(Path folder, Document identity, const std::vector<std::string>& names);
+
+  [[nodiscard]] const Path& folder() const { return folder_; }
 
   /// Null for a new run.
   [[nodiscard]] const Document& saved_state() const { return saved_; }
 
+  void append(const std::string& name, std::string_view bytes);
   void save(Document state);
 
-  std::ofstream trajectory, energies;
-
  private:
-  void open(std::ofstream& stream, const char* name, const Document& checkpoint);
-
   Path folder_;
   Document identity_;
   FileLock lock_;
   Document saved_;
+  Document sizes_ = Document::object();
+  std::map<std::string, std::ofstream> streams_;
 };
 
 }  // namespace druse

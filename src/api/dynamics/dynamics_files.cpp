@@ -1,4 +1,4 @@
-#include "api/dynamics_files.hpp"
+#include "api/dynamics/dynamics_files.hpp"
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -16,7 +16,7 @@ Path lock_in(const Path& folder) {
 
 }  // namespace
 
-DynamicsFiles::DynamicsFiles(Path folder, Document identity)
+DynamicsFiles::DynamicsFiles(Path folder, Document identity, const std::vector<std::string>& names)
     : folder_(std::move(folder)), identity_(std::move(identity)), lock_(lock_in(folder_)) {
   if (!lock_.acquired()) fail("another run is going on in {}; use --out for a new folder", folder_.string());
   const Path file = folder_ / checkpoint_name;
@@ -31,31 +31,34 @@ DynamicsFiles::DynamicsFiles(Path folder, Document identity)
         fail("{} holds a run with another {}; use --out for a new folder", folder_.string(), key);
     }
     saved_ = std::move(checkpoint.at("state"));
+    sizes_ = checkpoint.at("sizes");
   }
-  if (checkpoint.is_null() && std::filesystem::exists(folder_ / last_name))
-    fail("{} is not from this run, and would be replaced; use --out for a new folder", (folder_ / last_name).string());
-  open(trajectory, trajectory_name, checkpoint);
-  open(energies, energies_name, checkpoint);
+  std::vector<std::string> all = names;
+  all.emplace_back(energies_name);
+  for (const std::string& name : all) {
+    const Path own = folder_ / name;
+    if (!std::filesystem::exists(own)) continue;
+    if (checkpoint.is_null())
+      fail("{} is not from this run, and would be replaced; use --out for a new folder", own.string());
+    // The last structure is written whole. A file that the user has removed starts anew.
+    if (!name.starts_with("last."))
+      std::filesystem::resize_file(own, std::min(std::filesystem::file_size(own), sizes_.value(name, std::uintmax_t{0})));
+  }
   if (checkpoint.is_null()) save({});  // from now on, the files are known to be this run's
 }
 
-void DynamicsFiles::open(std::ofstream& stream, const char* name, const Document& checkpoint) {
-  const Path file = folder_ / name;
-  const std::uintmax_t size = std::filesystem::exists(file) ? std::filesystem::file_size(file) : 0;
-  if (checkpoint.is_null() && size > 0)
-    fail("{} is not from this run, and would be replaced; use --out for a new folder", file.string());
-  // One that the user has removed starts anew.
-  if (size > 0)
-    std::filesystem::resize_file(file, std::min(size, checkpoint.at("sizes").at(name).get<std::uintmax_t>()));
-  stream.open(file, std::ios::app);
+void DynamicsFiles::append(const std::string& name, std::string_view bytes) {
+  std::ofstream& stream = streams_.try_emplace(name, folder_ / name, std::ios::app | std::ios::binary).first->second;
+  if (!(stream << bytes)) fail("cannot write {}; is the disk full?", (folder_ / name).string());
 }
 
 void DynamicsFiles::save(Document state) {
-  Document checkpoint = {{"format", checkpoint_format}, {"identity", identity_}, {"state", std::move(state)}};
-  for (const auto& [stream, name] : {std::pair(&trajectory, trajectory_name), {&energies, energies_name}}) {
-    if (!stream->flush()) fail("cannot write {}; is the disk full?", (folder_ / name).string());
-    checkpoint["sizes"][name] = std::filesystem::file_size(folder_ / name);
+  for (auto& [name, stream] : streams_) {
+    if (!stream.flush()) fail("cannot write {}; is the disk full?", (folder_ / name).string());
+    sizes_[name] = std::filesystem::file_size(folder_ / name);
   }
+  const Document checkpoint = {
+      {"format", checkpoint_format}, {"identity", identity_}, {"sizes", sizes_}, {"state", std::move(state)}};
   std::string bytes;
   Document::to_cbor(checkpoint, bytes);
   write_text(folder_ / checkpoint_name, bytes);

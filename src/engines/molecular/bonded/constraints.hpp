@@ -1,0 +1,32 @@
+#pragma once
+
+#include "base/team.hpp"
+#include "engines/molecular/bonded/lincs.hpp"
+#include "engines/molecular/bonded/settle.hpp"
+
+namespace druse::molecular {
+
+/// All rigid waters and fixed lengths of a system. Molecules must be whole.
+class Constraints {
+ public:
+  /// Without masses, all atoms count alike, as suits a minimisation.
+  Constraints(const Topology& topology, const LincsSettings& settings, bool has_masses, Team& team);
+
+  /// Corrects the velocities along the present bonds, so that all lengths are right after that time.
+  void constrain(const Points& positions, Points& velocities, double time);
+
+  /// Moves the atoms to where the lengths are right.
+  void restore(Points& positions);
+
+ private:
+  struct WaterRun {
+    int set, first, end;
+  };
+
+  Team& team_;
+  std::vector<WaterSet> waters_;
+  std::vector<WaterRun> runs_;
+  std::vector<Lincs> networks_;
+};
+
+}  // namespace druse::molecular

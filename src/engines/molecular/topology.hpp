@@ -1,0 +1,170 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Molecular force fields have GROMACS's units: nm, ps, u, e and kJ/mol. Angles are in radians.
+namespace druse::molecular {
+
+inline constexpr double coulomb_constant = 138.935457644;
+inline constexpr double gas_constant = 8.314462618e-3;
+
+inline constexpr int atoms_for_a_thread = 4096;  ///< in a loop that does little with each
+
+/// The parts that the energy is reported in.
+enum class Term : std::uint8_t {
+  bond,
+  quartic_bond,
+  spring,
+  angle,
+  cosine_angle,
+  urey_bradley,
+  proper,
+  ryckaert_bellemans,
+  fourier,
+  improper,
+  periodic_improper,
+  cmap,
+  lennard_jones_14,
+  coulomb_14,
+  lennard_jones,
+  dispersion_correction,
+  coulomb,
+  reciprocal,
+  restraint,
+};
+
+inline constexpr auto term_names = std::to_array<std::string_view>(
+    {"Bond", "G96Bond", "Harmonic Pot.", "Angle", "G96Angle", "U-B", "Proper Dih.", "Ryckaert-Bell.", "Fourier Dih.",
+     "Improper Dih.", "Per. Imp. Dih.", "CMAP Dih.", "LJ-14", "Coulomb-14", "LJ (SR)", "Disper. corr.", "Coulomb (SR)",
+     "Coul. recip.", "Position Rest."});
+
+struct Energies {
+  std::array<double, term_names.size()> values{};
+
+  double& operator[](Term term) { return values[static_cast<int>(term)]; }
+  double operator[](Term term) const { return values[static_cast<int>(term)]; }
+};
+
+/// The formulas of listed interactions, with their parameters in order.
+enum class Form : std::uint8_t {
+  harmonic_bond,      ///< r0, k: k (r - r0)^2 / 2
+  quartic_bond,       ///< r0, k: k (r^2 - r0^2)^2 / 4
+  pair,               ///< c6, c12, q_i q_j: c12 / r^12 - c6 / r^6 + f q_i q_j / r
+  harmonic_angle,     ///< a0, k: k (a - a0)^2 / 2
+  cosine_angle,       ///< cos a0, k: k (cos a - cos a0)^2 / 2
+  harmonic_dihedral,  ///< p0, k: k (p - p0)^2 / 2
+  dihedral_series,    ///< a_0, b_0, a_1, b_1, ...: the sum of a_n cos(n p) + b_n sin(n p)
+  correction_map,     ///< the index of a map over the two dihedrals of five atoms
+};
+
+constexpr int atoms_of(Form form) { return std::array{2, 2, 2, 3, 3, 4, 4, 5}[static_cast<int>(form)]; }
+
+struct Interaction {
+  Form form;
+  Term term;
+  std::array<int, 5> atoms;
+  std::vector<double> parameters;
+};
+
+struct LennardJones {
+  double c6 = 0, c12 = 0;
+
+  bool operator==(const LennardJones&) const = default;
+};
+
+struct Atom {
+  std::string name, residue;
+  double charge = 0;
+  double mass = 0;  ///< 0 for a virtual site
+  int kind = 0;     ///< in Topology::lennard_jones
+};
+
+struct Constraint {
+  int first, second;
+  double length;
+};
+
+/// The hydrogens are the next two atoms.
+struct RigidWater {
+  int oxygen;
+  double bond, span;
+};
+
+/// site = i + a r_ij + b r_ik + c (r_ij x r_ik)
+struct VirtualSite {
+  int site, i, j, k;
+  float a, b, c;
+};
+
+struct Restraint {
+  int atom;
+  std::array<float, 3> stiffness;
+};
+
+/// Energies on a square grid over two dihedrals, each from -pi. The second runs fastest.
+struct CorrectionMap {
+  int size = 0;
+  std::vector<double> energies;
+};
+
+/// Atoms are numbered from 0 within it.
+struct Molecule {
+  std::string name;
+  std::vector<Atom> atoms;
+  std::vector<Interaction> interactions;
+  std::vector<Constraint> constraints;
+  std::vector<RigidWater> waters;
+  std::vector<VirtualSite> sites;
+  std::vector<Restraint> restraints;
+  std::vector<std::vector<int>> exclusions;  ///< for each atom, the others that it does not see, sorted
+};
+
+/// For each atom, those that it is in a pair with.
+std::vector<std::vector<int>> partners_in(const std::vector<std::pair<int, int>>& pairs, std::size_t atoms);
+
+struct Topology {
+  struct Block {
+    int molecule, copies;
+  };
+
+  std::vector<Molecule> molecules;
+  std::vector<Block> blocks;
+  int atoms = 0;
+
+  /// Between kinds of atoms. Kind 0 has none with any.
+  std::vector<std::vector<LennardJones>> lennard_jones;
+  std::vector<CorrectionMap> maps;
+
+  std::string identity;  ///< changes with any line that was read
+
+  /// Calls visit(molecule, its first atom) for each copy, in order.
+  template <class Visit>
+  void for_each_molecule(const Visit& visit) const {
+    int first = 0;
+    for (const Block& block : blocks) {
+      const Molecule& molecule = molecules[block.molecule];
+      for (int copy = 0; copy < block.copies; ++copy, first += static_cast<int>(molecule.atoms.size()))
+        visit(molecule, first);
+    }
+  }
+
+  /// One property of all atoms.
+  template <class Wanted, class Property>
+  [[nodiscard]] std::vector<Wanted> of_each_atom(Property Atom::* property) const {
+    std::vector<Wanted> values;
+    values.reserve(atoms);
+    for_each_molecule([&](const Molecule& molecule, int /*first*/) {
+      for (const Atom& atom : molecule.atoms) values.push_back(static_cast<Wanted>(atom.*property));
+    });
+    return values;
+  }
+
+  /// For messages: "atom 12 (HW1 of SOL)".
+  [[nodiscard]] std::string describe_atom(int atom) const;
+};
+
+}  // namespace druse::molecular

@@ -12,6 +12,9 @@
 #include "base/point.hpp"
 #include "base/simd-inl.hpp"
 
+#undef DRUSE_LAMBDA
+#define DRUSE_LAMBDA HWY_ATTR __attribute__((always_inline))
+
 HWY_BEFORE_NAMESPACE();
 namespace druse::molecular::HWY_NAMESPACE {
 

@@ -80,7 +80,7 @@ PairConstants::PairConstants(const Nonbonded& settings)
     const double k = (ratio == 0 ? 0.5 : (ratio - 1) / (2 * ratio + 1)) / std::pow(end, 3);
     screening_at_zero = settings.shifts_coulomb ? 1 / end + k * square(end) : 0;
     screening = {static_cast<float>(screening_at_zero - k * middle), static_cast<float>(-k)};
-    screening_force = {static_cast<float>(2 * k)};
+    screening_force = quick_force = {static_cast<float>(2 * k)};
     return;
   }
   const double beta = settings.ewald_coefficient();
@@ -88,7 +88,8 @@ PairConstants::PairConstants(const Nonbonded& settings)
   const auto energy = [&](double r2) { return std::erf(beta * std::sqrt(r2)) / std::sqrt(r2); };
   const auto force = [&](double r2) { return (energy(r2) - screening_at_zero * std::exp(-square(beta) * r2)) / r2; };
   screening = fitted_polynomial(energy, middle, most_terms);
-  screening_force = fitted_polynomial(force, middle, is_quick ? quick_terms : most_terms);
+  screening_force = fitted_polynomial(force, middle, most_terms);
+  quick_force = fitted_polynomial(force, middle, quick_terms);
   if (settings.shifts_coulomb) coulomb_shift = static_cast<float>(std::erfc(beta * end) / end);
 }
 

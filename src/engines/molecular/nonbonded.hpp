@@ -49,7 +49,8 @@ struct PairConstants {
   float middle;                                            ///< the polynomials are in r^2 - middle
   std::array<float, most_terms> screening{};
   std::array<float, most_terms> screening_force{};  ///< -s'(r) / r
-  bool is_quick;                                    ///< whether that has only quick_terms
+  std::array<float, most_terms> quick_force{};      ///< the same in quick_terms, with errors well under the mesh's
+  bool is_quick;                                    ///< whether that will do
   double screening_at_zero;
 
   Modifier modifier;

@@ -221,6 +221,8 @@ void MoleculeReader::read_angle(const TopologyLine& line) {
 /// As LEaP has them, by the names of the table's entry: the direction is that in which they rise, and an improper
 /// that is not the first of its kind has its three outer atoms sorted.
 MoleculeReader::Atoms MoleculeReader::in_amber_order(Atoms atoms, int function, std::vector<std::string> names) {
+  const auto fits = [](const std::string& name, std::string_view type) { return name == "X" || name == type; };
+  if (!std::ranges::equal(names, bonded_names(atoms, 4), fits)) std::ranges::reverse(names);
   std::ranges::replace(names, std::string("X"), std::string(" "));
   if (std::tie(names[0], names[1]) > std::tie(names[3], names[2])) {
     std::ranges::reverse(names);

@@ -68,7 +68,7 @@ void ClusterGrid::sort(std::span<const Point> positions, std::span<const int> ra
   });
   sort_along(2, 0, count, edges[2]);
 
-  const double side = std::cbrt(box.determinant() / real_clusters);
+  const double side = 1.08 * std::cbrt(box.determinant() / real_clusters);
   const int slab_count = std::clamp(static_cast<int>(std::lround(edges[2] / side)), 1, real_clusters);
   const int across = std::clamp(static_cast<int>(std::lround(edges[1] / side)), 1, real_clusters / slab_count);
   real_columns = slab_count * across;

@@ -27,7 +27,8 @@ DRUSE_FORMULA V horner(const float* coefficients, V x) {
 template <int Terms, class V>
 DRUSE_FORMULA PairResult<V> coulomb_pair(const PairConstants& k, const Separation<V>& r) {
   const V x = r.squared - k.middle;
-  return {r.inverse * r.inverse * r.inverse - horner<Terms>(k.screening_force.data(), x),
+  const auto& force = Terms == PairConstants::quick_terms ? k.quick_force : k.screening_force;
+  return {r.inverse * r.inverse * r.inverse - horner<Terms>(force.data(), x),
           r.inverse - k.coulomb_shift * r.is_seen - horner<PairConstants::most_terms>(k.screening.data(), x)};
 }
 

@@ -11,6 +11,25 @@ HWY_BEFORE_NAMESPACE();
 namespace druse::molecular::HWY_NAMESPACE {
 namespace {
 
+/// A vector for each atom of a cluster. A formula then goes through all four in step, which hides its latencies.
+struct Four {
+  Floats a, b, c, d;
+
+  HWY_INLINE Floats& operator[](int atom) { return atom < 2 ? (atom == 0 ? a : b) : (atom == 2 ? c : d); }
+};
+
+template <class Make>
+HWY_INLINE Four for_four(const Make& make) {
+  return {make(0), make(1), make(2), make(3)};
+}
+
+HWY_INLINE Four operator+(const Four& x, const Four& y) { return {x.a + y.a, x.b + y.b, x.c + y.c, x.d + y.d}; }
+HWY_INLINE Four operator-(const Four& x, const Four& y) { return {x.a - y.a, x.b - y.b, x.c - y.c, x.d - y.d}; }
+HWY_INLINE Four operator*(const Four& x, const Four& y) { return {x.a * y.a, x.b * y.b, x.c * y.c, x.d * y.d}; }
+HWY_INLINE Four operator+(const Four& x, float y) { return {x.a + y, x.b + y, x.c + y, x.d + y}; }
+HWY_INLINE Four operator-(const Four& x, float y) { return {x.a - y, x.b - y, x.c - y, x.d - y}; }
+HWY_INLINE Four operator*(float x, const Four& y) { return {x * y.a, x * y.b, x * y.c, x * y.d}; }
+
 #define DRUSE_FORMULA HWY_INLINE
 #include "engines/molecular/pairs/formulas.hpp"
 #undef DRUSE_FORMULA
@@ -26,8 +45,8 @@ struct Partners {
 };
 
 HWY_INLINE Partners read_partners(const Cluster* clusters, const int* indices) {
-  const auto xy = read_two_blocks([&](int block) HWY_ATTR { return clusters[indices[block]].data(); });
-  const auto zq = read_two_blocks([&](int block) HWY_ATTR { return clusters[indices[block]].data() + 8; });
+  const auto xy = read_two_blocks([&](int block) DRUSE_LAMBDA { return clusters[indices[block]].data(); });
+  const auto zq = read_two_blocks([&](int block) DRUSE_LAMBDA { return clusters[indices[block]].data() + 8; });
   return {{xy[0], xy[1], zq[0]}, zq[1]};
 }
 
@@ -37,93 +56,129 @@ HWY_INLINE Vectors separation_from(const Partners& partners, const float* cluste
           cluster[8 + atom] - partners.position.z};
 }
 
+/// One cluster's partners go through the stages a vector at a time, but each stage for many before the next. A loop
+/// over all stages at once is too long for the processor to overlap its turns, and takes a third longer.
 template <Variant Kind>
 class RowKernel {
  public:
-  HWY_INLINE RowKernel(const PairJob& job, const PairConstants& constants, const PairList::Row& row)
-      : job_(job), constants_(constants), row_(row), own_(job.clusters[row.cluster]) {
-    own_.charge *= constants.coulomb_factor;
-    for (int atom = 0; atom < 4; ++atom) kinds_[atom] = job.kinds[4 * row.cluster + atom];
-  }
+  explicit RowKernel(const PairJob& job) : job_(job), constants_(job.constants) {}
 
-  HWY_INLINE void run(Energies* energies) {
-    const int* partners = &job_.list.partners[row_.first];
-    int done = 0;
-    for (; done < (is_general ? row_.count : row_.masked); done += blocks) meet<true>(partners + done, done);
-    if constexpr (!is_general) {
-      for (; done < row_.count; done += blocks) meet<false>(partners + done, done);
+  HWY_INLINE void run(const PairList::Row& row, Energies* energies) {
+    own_ = job_.clusters[row.cluster];
+    own_.charge *= constants_.coulomb_factor;
+    for (int done = 0; done < row.count; done += most_batches * blocks) {
+      const int* partners = &job_.list.partners[row.first + done];
+      const int batches = std::min(most_batches, (row.count - done + blocks - 1) / blocks);
+      const int masked = std::clamp((row.masked - done + blocks - 1) / blocks, 0, batches);
+      measure(partners, batches);
+      for (int i = 0; i < masked; ++i) set_coulomb<true>(batches_[i], mask_bits(row, done + i * blocks));
+      for (int i = masked; i < batches; ++i) set_coulomb<false>(batches_[i], ~Integers{});
+      for (int atom = 0; atom < 4 && job_.kinds[4 * row.cluster + atom] != 0; ++atom)
+        add_lennard_jones(atom, job_.coefficients + job_.kinds[4 * row.cluster + atom], partners, batches);
+      push(partners, batches, job_.forces[row.cluster]);
     }
-    Cluster& total = job_.forces[row_.cluster];
-    total.x += sum_of_blocks(block_sums({pulls_[0].x, pulls_[1].x, pulls_[2].x, pulls_[3].x}));
-    total.y += sum_of_blocks(block_sums({pulls_[0].y, pulls_[1].y, pulls_[2].y, pulls_[3].y}));
-    total.z += sum_of_blocks(block_sums({pulls_[0].z, pulls_[1].z, pulls_[2].z, pulls_[3].z}));
     if (!is_general || energies == nullptr) return;
-    (*energies)[Term::coulomb] += sum_of_lanes(coulomb_);
-    (*energies)[Term::lennard_jones] += sum_of_lanes(lennard_jones_);
+    (*energies)[Term::coulomb] += sum_of_lanes(std::exchange(coulomb_, Floats{}));
+    (*energies)[Term::lennard_jones] += sum_of_lanes(std::exchange(lennard_jones_, Floats{}));
   }
 
  private:
   static constexpr bool is_general = Kind == Variant::general;
   static constexpr int terms = is_general ? PairConstants::most_terms : PairConstants::quick_terms;
+  static constexpr int most_batches = 384 / lanes;
+
+  struct Batch {
+    Partners partners;
+    std::array<Floats, 4> squared, inverse, force;
+  };
 
   /// Lane j of a block has the bits of atom j in its mask: 4 i for a pair that is seen, and 16 + 4 i if it is counted.
-  [[nodiscard]] HWY_INLINE Integers mask_bits(int done) const {
+  [[nodiscard]] HWY_INLINE Integers mask_bits(const PairList::Row& row, int done) const {
     using Bits [[gnu::vector_size(16)]] = unsigned;
-    return __builtin_bit_cast(Integers, joined<blocks>([&](int block) HWY_ATTR {
-      const PairMask mask = done + block < row_.masked ? job_.masks[row_.first_mask + done + block] : PairMask();
+    return __builtin_bit_cast(Integers, joined<blocks>([&](int block) DRUSE_LAMBDA {
+      const PairMask mask = done + block < row.masked ? job_.masks[row.first_mask + done + block] : PairMask();
       return static_cast<unsigned>((mask.seen & 0xffffU) | (mask.counted << 16U)) >> Bits{0, 1, 2, 3};
     }));
   }
 
-  template <bool IsMasked>
-  HWY_INLINE void meet(const int* indices, int done) {
-    const Modifier modifier =
-        std::array{Modifier::shift, Modifier::force_switch, constants_.modifier}[static_cast<int>(Kind)];
-    const Partners partners = read_partners(job_.clusters, indices);
-    const Integers bits = IsMasked ? mask_bits(done) : Integers{};
-    Vectors pushes{};
+  HWY_INLINE void measure(const int* indices, int count) {
+    const Cluster own = own_;
+    for (Batch* batch = batches_.data(); count-- > 0; ++batch, indices += blocks) {
+      const Partners partners = read_partners(job_.clusters, indices);
+      batch->partners = {{partners.position.x, partners.position.y, partners.position.z}, partners.charge};
 #pragma GCC unroll 4
-    for (int atom = 0; atom < 4; ++atom) {
-      const Vectors d = separation_from(partners, own_.data(), atom);
-      Separation<Floats> r{dot(d, d), {}, splat(1)};
-      r.inverse = inverse_root(larger(r.squared, least_squared_distance));
-      Floats charges = own_.charge[atom] * partners.charge;
-      if constexpr (IsMasked) {
-        r.is_seen = (bits & (1 << 4 * atom)) != 0 ? r.is_seen : 0;
-        r.inverse *= r.is_seen;
-        charges = (bits & (1 << (16 + 4 * atom))) != 0 ? charges : 0;
+      for (int atom = 0; atom < 4; ++atom) {
+        const Vectors d = separation_from(partners, own.data(), atom);
+        const Floats squared = larger(dot(d, d), least_squared_distance);
+        batch->squared[atom] = squared;
       }
-      const auto coulomb = coulomb_pair<terms>(constants_, r);
-      Floats force = r.squared < constants_.coulomb_reach ? charges * coulomb.force : 0;
-      if constexpr (is_general) coulomb_ += r.squared < constants_.coulomb_reach ? charges * coulomb.energy : 0;
-      if (kinds_[atom] != 0) {
-        const auto [dispersion, repulsion] = read_two_blocks([&](int block) HWY_ATTR {
-          return reinterpret_cast<const float*>(job_.coefficients + kinds_[atom] + job_.patterns[indices[block]]);
-        });
-        const auto pair = lennard_jones_pair(constants_, modifier, r, dispersion, repulsion);
-        force = r.squared < constants_.lennard_jones_reach ? force + pair.force : force;
-        if constexpr (is_general) lennard_jones_ += r.squared < constants_.lennard_jones_reach ? pair.energy : 0;
-      }
-      pulls_[atom] = pulls_[atom] + force * d;
-      pushes = pushes - force * d;
     }
-    add_four_blocks(std::array{pushes.x, pushes.y, pushes.z, Floats{}},
-                    [&](int block) HWY_ATTR { return job_.forces[indices[block]].data(); });
   }
 
-  const PairJob& job_;
-  const PairConstants& constants_;
-  const PairList::Row row_;
+  template <bool IsMasked>
+  HWY_INLINE void set_coulomb(Batch& batch, Integers bits) {
+    Separation<Four> r;
+    r.squared = for_four([&](int atom) DRUSE_LAMBDA { return batch.squared[atom]; });
+    r.inverse = for_four([&](int atom) DRUSE_LAMBDA { return inverse_root(r.squared[atom]); });
+    r.is_seen = for_four([&](int atom) DRUSE_LAMBDA { return (bits & (1 << 4 * atom)) != 0 ? splat(1) : 0; });
+    if constexpr (IsMasked) r.inverse = r.inverse * r.is_seen;
+    auto pair = coulomb_pair<terms>(constants_, r);
+#pragma GCC unroll 4
+    for (int atom = 0; atom < 4; ++atom) {
+      Floats charges = own_.charge[atom] * batch.partners.charge;
+      if constexpr (IsMasked) charges = (bits & (1 << (16 + 4 * atom))) != 0 ? charges : 0;
+      const auto is_near = r.squared[atom] < constants_.coulomb_reach;
+      if constexpr (is_general) coulomb_ += is_near ? charges * pair.energy[atom] : 0;
+      batch.force[atom] = is_near ? charges * pair.force[atom] : 0;
+      batch.inverse[atom] = r.inverse[atom];
+    }
+  }
+
+  HWY_INLINE void add_lennard_jones(int atom, const PairCoefficients* of_kind, const int* indices, int count) {
+    const Modifier modifier = std::array{Modifier::shift, Modifier::force_switch, constants_.modifier}[static_cast<int>(Kind)];
+    for (Batch* batch = batches_.data(); count-- > 0; ++batch, indices += blocks) {
+      const auto [dispersion, repulsion] = read_two_blocks([&](int block) DRUSE_LAMBDA {
+        return reinterpret_cast<const float*>(of_kind + job_.patterns[indices[block]]);
+      });
+      const Separation<Floats> r{batch->squared[atom], batch->inverse[atom], batch->inverse[atom] > 0 ? splat(1) : 0};
+      const auto pair = lennard_jones_pair(constants_, modifier, r, dispersion, repulsion);
+      const auto is_near = r.squared < constants_.lennard_jones_reach;
+      batch->force[atom] = is_near ? batch->force[atom] + pair.force : batch->force[atom];
+      if constexpr (is_general) lennard_jones_ += is_near ? pair.energy : 0;
+    }
+  }
+
+  HWY_INLINE void push(const int* indices, int count, Cluster& own_force) {
+    const Cluster own = own_;
+    Cluster* const forces = job_.forces;
+    std::array<Vectors, 4> pulls{};
+    for (const Batch* batch = batches_.data(); count-- > 0; ++batch, indices += blocks) {
+      Vectors pushes{};
+#pragma GCC unroll 4
+      for (int atom = 0; atom < 4; ++atom) {
+        const Vectors d = separation_from(batch->partners, own.data(), atom);
+        pulls[atom] = pulls[atom] + batch->force[atom] * d;
+        pushes = pushes - batch->force[atom] * d;
+      }
+      add_four_blocks(std::array{pushes.x, pushes.y, pushes.z, Floats{}},
+                      [&](int block) DRUSE_LAMBDA { return forces[indices[block]].data(); });
+    }
+    own_force.x += sum_of_blocks(block_sums({pulls[0].x, pulls[1].x, pulls[2].x, pulls[3].x}));
+    own_force.y += sum_of_blocks(block_sums({pulls[0].y, pulls[1].y, pulls[2].y, pulls[3].y}));
+    own_force.z += sum_of_blocks(block_sums({pulls[0].z, pulls[1].z, pulls[2].z, pulls[3].z}));
+  }
+
+  const PairJob job_;
+  const PairConstants constants_;
   Cluster own_;
-  std::array<int, 4> kinds_;
-  std::array<Vectors, 4> pulls_{};
   Floats coulomb_{}, lennard_jones_{};
+  alignas(64) std::array<Batch, most_batches> batches_;
 };
 
 template <Variant Kind>
-HWY_NOINLINE void run_rows(const PairJob job, Energies* energies) {
-  const PairConstants constants = job.constants;  // a copy, which no store can change
-  for (const PairList::Row& row : job.list.rows) RowKernel<Kind>(job, constants, row).run(energies);
+HWY_NOINLINE void run_rows(const PairJob& job, Energies* energies) {
+  RowKernel<Kind> kernel(job);
+  for (const PairList::Row& row : job.list.rows) kernel.run(row, energies);
 }
 
 }  // namespace

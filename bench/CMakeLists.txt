@@ -5,3 +5,7 @@ target_precompile_headers(druse_evaluation_timer REUSE_FROM druse_headers)
 add_executable(druse_transform_timer transform_timer.cpp)
 target_link_libraries(druse_transform_timer PRIVATE druse_waves PkgConfig::fftw)
 target_precompile_headers(druse_transform_timer REUSE_FROM druse_headers)
+
+add_executable(druse_orbital_timer orbital_timer.cpp)
+target_link_libraries(druse_orbital_timer PRIVATE druse_api)
+target_precompile_headers(druse_orbital_timer REUSE_FROM druse_headers)

@@ -22,4 +22,11 @@ void fill_matrix(Matrix&& matrix, const Document& bytes) {
   std::ranges::copy(bytes.get_binary(), reinterpret_cast<std::uint8_t*>(matrix.data()));
 }
 
+/// It takes the size that was stored.
+template <class Vector>
+void fill_vector(Vector& vector, const Document& bytes) {
+  vector.resize(bytes.get_binary().size() / sizeof(*vector.data()));
+  fill_matrix(vector, bytes);
+}
+
 }  // namespace druse

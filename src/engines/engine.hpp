@@ -21,6 +21,9 @@ struct Request {
 
   /// For each atom, whether its moment starts reversed. Empty if none does.
   std::span<const std::uint8_t> reversed_spins;
+
+  /// Whether it is one of equal steps along a trajectory.
+  bool is_next_step = false;
 };
 
 struct Evaluation {
@@ -94,6 +97,14 @@ class Engine {
 
   /// Forgets all earlier calls, so that results are the same to the last bit whatever came before.
   virtual void reset() = 0;
+
+  /// Along a trajectory: an engine that is given this, with the last structure, goes on as this one does from now.
+  virtual Document saved_state() {
+    // A force field's sums go in the order of its neighbour list, so both must make that anew.
+    if (is_cheap()) reset();
+    return {};
+  }
+  virtual void restore_state(const Document& /*state*/, const Structure& /*structure*/) {}
 
   virtual void attach(const Host& /*host*/) {}
 

@@ -72,6 +72,18 @@ class BandSpace {
   [[nodiscard]] virtual BlockPtr rotate(std::span<const Product> products) const = 0;
   [[nodiscard]] virtual BlockPtr select(const Block& block, std::span<const int> bands) const = 0;
 
+  /// In these three, each wave has a weight, which is 1 if none are given. First: weights * block.
+  [[nodiscard]] virtual BlockPtr scaled(const Block& block, std::span<const double> weights) const = 0;
+
+  /// to = kept * to + factor * weights * from.
+  virtual void combine(double kept, Block& to, double factor, std::span<const double> weights, const Block& from) const = 0;
+
+  /// The real part of the trace of a^H weights b.
+  [[nodiscard]] virtual double real_trace(const Block& a, const Block& b, std::span<const double> weights) const = 0;
+
+  /// For atoms that have moved. No other thread may be using the space.
+  virtual void set_projectors(std::span<const ProjectorSet> projectors) = 0;
+
   /// <beta|psi>.
   [[nodiscard]] virtual BlockPtr project(const Block& psi) const = 0;
   [[nodiscard]] virtual BlockPtr times_strengths(const Block& projections) const = 0;
@@ -81,7 +93,7 @@ class BandSpace {
 
   /// Of sum_n weight_n <psi_n|operator|psi_n>, for each ProjectorSet.
   [[nodiscard]] virtual std::vector<ProjectorSlopes> projector_slopes(const Block& psi, const Block& projections,
-                                                                      std::span<const double> weights) const = 0;
+ std::span<const double> weights) const = 0;
 
   [[nodiscard]] virtual Eigen::VectorXd kinetic_energies(const Block& psi) const = 0;
 

@@ -3,7 +3,10 @@
 #include "api/one_structure.hpp"
 #include "base/text.hpp"
 #include "base/units.hpp"
+#include "base/threads.hpp"
+#include "engines/dft/dft_engine.hpp"
 #include "formats/structure_file.hpp"
+#include "motion/car_parrinello/car_parrinello_system.hpp"
 #include "motion/dynamics/engine_system.hpp"
 #include "store/record.hpp"
 
@@ -27,7 +30,7 @@ DynamicsPlan plan_for(const Structure& structure, bool is_cheap, const DynamicsS
   DynamicsPlan plan{{usual_timestep(structure), {thermostat}}, 10'000, thermostat.first_energy};
   plan.energies_every = plan.table_every = is_cheap ? 10 : 1;
   plan.checkpoint_every =
-      is_cheap ? std::max(least_steps_between_checkpoints, atom_steps_between_checkpoints / structure.size()) : 1;
+      is_cheap ? std::max(least_steps_between_checkpoints, atom_steps_between_checkpoints / structure.size()) : 0;
   // Solids stiffen by about four times the pressure.
   const double stiffness = (200 + 4 * std::max(settings.pressure.value_or(0), 0.0)) * units::gpa;
   settings.apply_to(plan, thermostat, {Vec3::Zero(), Vec3::Constant(1 / stiffness), 1000});
@@ -35,39 +38,88 @@ DynamicsPlan plan_for(const Structure& structure, bool is_cheap, const DynamicsS
   return plan;
 }
 
-class Crystal final : public DynamicsSubject {
+class Crystal : public DynamicsSubject {
  public:
-  Crystal(EngineSystem& system, int frame_every) : system_(system), frame_every_(frame_every) {}
+  Crystal(DynamicalSystem& system, const Structure& structure, int frame_every) : system_(system), structure_(structure), frame_every_(frame_every) {}
 
   DynamicalSystem& system() override { return system_; }
-  [[nodiscard]] int atoms() const override { return system_.structure().size(); }
+  [[nodiscard]] int atoms() const override { return structure_.size(); }
 
   [[nodiscard]] double mass() const override {
     double mass = 0;
-    for (const Element element : system_.structure().elements) mass += element.mass();
+    for (const Element element : structure_.elements) mass += element.mass();
     return mass;
   }
 
   [[nodiscard]] std::vector<std::string> file_names() const override { return {trajectory_name, last_name}; }
 
+  [[nodiscard]] bool frame_needs_energy(std::int64_t step) const override { return is_due(step, frame_every_); }
+
   void write_frames(std::int64_t step, double /*time*/, DynamicsFiles& files) override {
     if (!is_due(step, frame_every_)) return;
     files.append(trajectory_name,
-                 format_structure(Format::extxyz, system_.structure(),
+                 format_structure(Format::extxyz, structure_,
                                   {.name = fmt::format("step-{}", step), .enthalpy = system_.readings().potential}));
   }
 
   void write_last(const Path& folder) override {
-    write_text(folder / last_name, format_structure(Format::extxyz, system_.structure()));
+    write_text(folder / last_name, format_structure(Format::extxyz, structure_));
   }
 
  private:
   static constexpr const char* trajectory_name = "trajectory.extxyz";
   static constexpr const char* last_name = "last.extxyz";
 
-  EngineSystem& system_;
+  DynamicalSystem& system_;
+  const Structure& structure_;
   int frame_every_;
 };
+
+class CarParrinello final : public Crystal {
+ public:
+  CarParrinello(CarParrinelloSystem& system, const DynamicsSettings& settings, Progress& progress)
+      : Crystal(system, system.structure(), settings.frame_every > 0 ? settings.frame_every : 50),
+        system_(system),
+        settings_(settings),
+        progress_(progress) {}
+
+  void after_drawing() override {
+    system_.start([&](std::string_view status) { progress_.show(status); });
+  }
+
+  void adapt(DynamicsPlan& plan) override {
+    Integrator& integrator = plan.integrator;
+    integrator.timestep = settings_.timestep.value_or(system_.usual_timestep());
+    progress_.say(fmt::format("The gap is {:.2f} eV, the orbitals' mass {:g}, and the step {:g} fs.", system_.gap(),
+                              system_.electron_mass(), integrator.timestep));
+    if (!settings_.electron_thermostat) return;
+    if (integrator.thermostats.empty()) fail("--electron-thermostat needs one for the atoms too; use --ensemble nvt");
+    // Twice what following the atoms takes (Blöchl and Parrinello, Phys. Rev. B 45, 9413).
+    const Thermostat atoms = integrator.thermostats[0];
+    if (std::min(atoms.first_energy, atoms.last_energy) == 0) fail("--electron-thermostat cannot hold 0 K");
+    integrator.thermostats.push_back({Thermostat::Kind::nose_hoover, 40 * system_.usual_timestep(),
+                                      2 * system_.following_energy(atoms.first_energy),
+                                      2 * system_.following_energy(atoms.last_energy), CarParrinelloSystem::electron_group});
+  }
+
+  [[nodiscard]] Columns columns() const override {
+    return {{"orbitals_kinetic_ev", system_.readings().fictitious}, {"gap_ev", system_.gap()}};
+  }
+
+ private:
+  CarParrinelloSystem& system_;
+  const DynamicsSettings& settings_;
+  Progress& progress_;
+};
+
+ElectronSettings electron_settings(const DynamicsSettings& settings) {
+  constexpr std::array<std::string_view, 2> ways = {"conjugate-gradients", "steepest-descent"};
+  ElectronSettings electrons{.mass = settings.electron_mass, .has_thermostat = settings.electron_thermostat};
+  if (settings.mass_cutoff) electrons.mass_cutoff = *settings.mass_cutoff / units::hartree;
+  if (!settings.ground_state.empty())
+    electrons.descending = choice_in<Descending>(Table(settings.ground_state, "--ground-state"), ways);
+  return electrons;
+}
 
 }  // namespace
 
@@ -81,7 +133,7 @@ DynamicsResult run_crystal_dynamics(const Structure& cell, const DynamicsSetting
   host.report = {};
   engine->attach(host);
 
-  const DynamicsPlan plan = plan_for(start, engine->is_cheap(), settings);
+  DynamicsPlan plan = plan_for(start, engine->is_cheap(), settings);
   Document identity = settings.identity(plan);
   const auto bytes = packed(start);
   identity["structure"] = content_hash(std::string(bytes.begin(), bytes.end()));
@@ -89,10 +141,21 @@ DynamicsResult run_crystal_dynamics(const Structure& cell, const DynamicsSetting
   const Path folder = settings.out.empty()
                           ? Path(fmt::format("druse-md-{}-{}K", formula, settings.temperature.value_or(room_temperature)))
                           : settings.out;
-  EngineSystem system(*engine, start);
-  const int usual_frames = engine->is_cheap() ? 1000 : 10;
-  Crystal crystal(system, settings.frame_every > 0 ? settings.frame_every : usual_frames);
   progress.say(fmt::format("Dynamics of {} with {}. Results go to {}.", formula, loaded.name, folder.string()));
+  if (!settings.is_car_parrinello()) {
+    EngineSystem system(*engine, start);
+    const int usual_frames = engine->is_cheap() ? 1000 : 10;
+    Crystal crystal(system, system.structure(), settings.frame_every > 0 ? settings.frame_every : usual_frames);
+    return run_dynamics(crystal, plan, folder, identity, progress);
+  }
+  const auto* dft = dynamic_cast<const DftEngine*>(engine.get());
+  if (dft == nullptr) fail("--method car-parrinello needs Druse's own DFT, not {}", loaded.name);
+  if (plan.integrator.barostat) fail("Car-Parrinello needs a fixed cell; use --ensemble nvt, or --method born-oppenheimer");
+  dft->check(start.composition());
+  if (settings.energies_every == 0) plan.energies_every = plan.table_every = 10;
+  Team team(thread_count(settings.threads));
+  CarParrinelloSystem system(dft->method(), start, electron_settings(settings), team);
+  CarParrinello crystal(system, settings, progress);
   return run_dynamics(crystal, plan, folder, identity, progress);
 }
 

@@ -37,7 +37,7 @@ void DynamicsSettings::declare(Settings& settings) {
       .range(1, 1e15)
       .free_on_resume();
   settings
-      .add("timestep", &timestep, "In fs. By default from 0.4 with hydrogen to 2 with no element lighter than sulphur.")
+      .add("timestep", &timestep, "In fs. By default from 0.4 with hydrogen to 2 with no element lighter than sulphur; for Car-Parrinello, by the orbitals' mass.")
       .range(1e-4, 100);
   settings.add("ensemble", &ensemble,
                "`nve`, `nvt` or `npt`. By default `npt` if a pressure is given, and else `nvt`.");
@@ -54,6 +54,11 @@ void DynamicsSettings::declare(Settings& settings) {
       .add("bulk_modulus", &bulk_modulus, "A guess in GPa, which sets only the barostat's pace. By default 200, and four times the pressure.")
       .range(1e-6, 1e6)
       .measures(Quantity::pressure);
+  settings.add("method", &method, "With DFT: `born-oppenheimer` or `car-parrinello`.");
+  settings.add("electron_mass", &electron_mass, "Car-Parrinello's, in atomic units. By default up to 400, as the gap and the atoms allow.").range(1, 1e5);
+  settings.add("mass_cutoff", &mass_cutoff, "The kinetic energy above which waves are heavier, in eV or with a unit. By default 2.5 Ry.").range(1, 1e5).measures(Quantity::energy);
+  settings.add("electron_thermostat", &electron_thermostat, "Hold the orbitals near the kinetic energy that following the atoms takes.");
+  settings.add("ground_state", &ground_state, "How the orbitals first get there: `conjugate-gradients`, the default, or `steepest-descent`.");
   settings.add("seed", &seed, "Of the random numbers, by default 1.").range(0, 9e15);
   settings.add("out", &out, "The run's folder. By default it is named after the cell and the temperature, or the `.mdp` file.")
       .free_on_resume();
@@ -68,6 +73,14 @@ void DynamicsSettings::declare(Settings& settings) {
       .range(1, 2e9)
       .free_on_resume();
   declare_threads(settings, threads);
+}
+
+bool DynamicsSettings::is_car_parrinello() const {
+  constexpr std::array<std::string_view, 2> methods = {"born-oppenheimer", "car-parrinello"};
+  if (index_of_choice(Table(method, "--method"), methods) == 1) return true;
+  if (electron_mass || mass_cutoff || electron_thermostat || !ground_state.empty())
+    fail("the flags for the orbitals' motion need --method car-parrinello");
+  return false;
 }
 
 Structure DynamicsSettings::repeated(const Structure& structure) const {

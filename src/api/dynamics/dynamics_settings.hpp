@@ -13,7 +13,8 @@ struct DynamicsPlan {
   std::optional<double> start_energy;  ///< kT of the first velocities, unless the input has them
   int groups = 1;
   std::int64_t seed = 1;
-  int energies_every, table_every, checkpoint_every;  ///< the means are over the first; 0 is only at the end
+  int energies_every, table_every;  ///< the means are over the first; 0 is only at the ends
+  int checkpoint_every;  ///< 0 is by the clock, where a checkpoint has no effect on the results
   double first_time = 0;                              ///< ps
 };
 
@@ -40,12 +41,19 @@ struct DynamicsSettings {
   std::optional<double> pressure;
   std::string cell;
   std::optional<double> barostat_time, bulk_modulus;
+  std::string method = "born-oppenheimer";
+  std::optional<double> electron_mass, mass_cutoff;
+  bool electron_thermostat = false;
+  std::string ground_state;
   std::optional<double> seed;
   Path out;
   int frame_every = 0, energies_every = 0;
   int threads = 0;
 
   void declare(Settings& settings);
+
+  /// Throws if a flag of that method is given without it.
+  [[nodiscard]] bool is_car_parrinello() const;
 
   /// The cell, as often as `repeat` says.
   [[nodiscard]] Structure repeated(const Structure& structure) const;

@@ -91,8 +91,8 @@ std::vector<int> compressed_atoms_of(const molecular::RunParameters& run, const 
 
 std::variant<DynamicsResult, MinimisationResult> run_molecules(const Path& gro_file, const MolecularFiles& files,
                                                                const DynamicsSettings& settings, Progress& progress) {
-  if (!settings.engine.value().is_null() || !settings.repeat.empty())
-    fail("--engine and --repeat are for crystals; with --top, the topology has the force field and the molecules");
+  if (!settings.engine.value().is_null() || !settings.repeat.empty() || settings.is_car_parrinello())
+    fail("--engine, --repeat and --method are for crystals; with --top, the topology has the force field and the molecules");
   MolecularInput input(gro_file, files);
   molecular::RunParameters& run = input.run;
   if (settings.frame_every > 0) (run.compressed_every > 0 ? run.compressed_every : run.positions_every) = settings.frame_every;

@@ -5,6 +5,8 @@
 namespace druse {
 namespace {
 
+constexpr double share_for_saving = 0.01;  // of the time
+
 /// Running means, and the slope of a straight line through the conserved energy.
 struct Averages {
   double count = 0;
@@ -40,7 +42,7 @@ class DynamicsRun {
       while (step_ < plan_.steps) {
         Random random = Random(plan_.seed).stream(++step_);
         plan_.integrator.step(system_, step_, static_cast<double>(step_) / static_cast<double>(plan_.steps),
-                              is_measured() ? Detail::energy : Detail::forces, random);
+                              is_measured() || subject_.frame_needs_energy(step_) ? Detail::energy : Detail::forces, random);
         observe();
       }
       return {files_.folder(),
@@ -69,6 +71,7 @@ class DynamicsRun {
       for (int group = 0; group < plan_.groups; ++group) draw_velocities(system_, group, *plan_.start_energy, random);
       subject_.after_drawing();
     }
+    subject_.adapt(plan_);
     system_.update_forces(Detail::energy);
     std::string heading = "step\ttime_ps\ttemperature_k\tpotential_ev\tkinetic_ev\tconserved_ev\tpressure_gpa\tvolume_a3";
     for (const auto& column : subject_.columns()) heading += '\t' + column.first;
@@ -81,6 +84,7 @@ class DynamicsRun {
     step_ = state.at("step");
     means_ = state.at("means");
     system_.restore(state.at("system"));
+    subject_.adapt(plan_);
     plan_.integrator.restore(state.at("integrator"));
     progress_.say(fmt::format("Resuming from step {}.", step_));
   }
@@ -88,12 +92,14 @@ class DynamicsRun {
   void observe() {
     if (is_measured()) record_energies();
     subject_.write_frames(step_, time(), files_);
-    if (is_due(step_, plan_.checkpoint_every) || step_ == plan_.steps) {
-      files_.save({{"step", step_},
-                   {"means", means_},
-                   {"system", system_.checkpoint()},
-                   {"integrator", plan_.integrator.checkpoint()}});
-    }
+    const bool is_time = plan_.checkpoint_every == 0 && since_saved_.seconds() > saving_seconds_ / share_for_saving;
+    if (!is_time && !is_due(step_, plan_.checkpoint_every) && step_ < plan_.steps) return;
+    since_saved_.restart();
+    files_.save({{"step", step_},
+                 {"means", means_},
+                 {"system", system_.checkpoint()},
+                 {"integrator", plan_.integrator.checkpoint()}});
+    saving_seconds_ = since_saved_.seconds();
   }
 
   void record_energies() {
@@ -124,7 +130,8 @@ class DynamicsRun {
   Progress& progress_;
   std::int64_t step_ = 0;
   Averages means_;
-  Stopwatch since_shown_;
+  Stopwatch since_shown_, since_saved_;
+  double saving_seconds_ = 0;
 };
 
 }  // namespace

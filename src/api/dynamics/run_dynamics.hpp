@@ -37,8 +37,12 @@ class DynamicsSubject {
   /// Is called once the first velocities have been drawn.
   virtual void after_drawing() {}
 
+  /// Is called once the system has started or been restored, for what depends on that.
+  virtual void adapt(DynamicsPlan& /*plan*/) {}
+
   /// Of the files that it may write.
   [[nodiscard]] virtual std::vector<std::string> file_names() const = 0;
+  [[nodiscard]] virtual bool frame_needs_energy(std::int64_t /*step*/) const { return false; }
   virtual void write_frames(std::int64_t step, double time, DynamicsFiles& files) = 0;
   virtual void write_last(const Path& folder) = 0;
 

@@ -17,6 +17,10 @@ DensityBasis::DensityBasis(const Cell& given_cell, double orbital_cutoff, Team& 
   coulomb = 4 * std::numbers::pi / lengths.square();
   coulomb[0] = 0;
   multiplicities[0] = 1;
+  follow_atoms();
+}
+
+void DensityBasis::follow_atoms() {
   const std::vector<double> ones(cell.atoms(), 1);
   for (int kind = 0; kind < std::ssize(cell.kinds); ++kind)
     structure_factors.col(kind) = weighted_structure_factor(cell.kinds[kind], ones);
@@ -34,6 +38,13 @@ Eigen::VectorXcd DensityBasis::weighted_structure_factor(const Cell::Kind& kind,
                      [&, weight = weights[atom++]](int wave, Complex phase) { sum[wave] += weight * phase; });
     }
   });
+  return sum;
+}
+
+Eigen::VectorXcd DensityBasis::over_atoms(const Eigen::ArrayXXd& forms) const {
+  Eigen::VectorXcd sum = Eigen::VectorXcd::Zero(size());
+  for (int kind = 0; kind < forms.cols(); ++kind)
+    sum.array() += forms.col(kind) / cell.volume * structure_factors.col(kind).array();
   return sum;
 }
 

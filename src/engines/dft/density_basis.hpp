@@ -22,6 +22,12 @@ class DensityBasis {
 
   [[nodiscard]] int size() const { return waves.size(); }
 
+  /// Brings the structure factors up to date, after the cell's atoms have moved.
+  void follow_atoms();
+
+  /// The sum over the atoms of a function, which has a column for each kind.
+  [[nodiscard]] Eigen::VectorXcd over_atoms(const Eigen::ArrayXXd& forms) const;
+
   /// The integral of a b over the cell, summed over the columns.
   [[nodiscard]] double integral(const Eigen::Ref<const Field>& a, const Eigen::Ref<const Field>& b) const;
 

@@ -59,15 +59,10 @@ void convert_derivatives(const Cell& cell, const std::vector<Operation>& operati
                          Evaluation& result) {
   const Symmetry symmetry(cell.structure, operations, 1e-3);
   symmetry.symmetrise(cell.lattice(), derivatives.gradient);
-  // The grid pulls a little on the crystal as a whole.
-  Vec3 drift = Vec3::Zero();
-  for (const Vec3& gradient : derivatives.gradient) drift += gradient / cell.atoms();
-  result.energy = derivatives.energy * units::hartree;
-  for (int atom = 0; atom < cell.atoms(); ++atom)
-    result.forces[cell.given_index[atom]] = force_unit * (drift - derivatives.gradient[atom]);
-  const Mat3 virial = (derivatives.virial + derivatives.virial.transpose()) / 2;
-  result.stress =
-      symmetry.symmetrised(cell.lattice(), virial) * units::hartree / (cell.volume * std::pow(units::bohr, 3));
+  Evaluation own = derivatives.as_evaluation(cell);
+  result.energy = own.energy;
+  result.forces = std::move(own.forces);
+  result.stress = symmetry.symmetrised(cell.lattice(), own.stress);
 }
 
 }  // namespace
@@ -75,6 +70,22 @@ void convert_derivatives(const Cell& cell, const std::vector<Operation>& operati
 void DftEngine::attach(const Host& host) {
   host_ = host;
   team_.reset();
+}
+
+Team& DftEngine::team() {
+  if (!team_) team_ = std::make_unique<Team>(host_.threads);
+  return *team_;
+}
+
+void DftEngine::reset() {
+  last_.reset();
+  history_.clear();
+}
+
+Document DftEngine::saved_state() { return history_.stored(*cpu_band_engine(team())); }
+
+void DftEngine::restore_state(const Document& state, const Structure& structure) {
+  history_.restore(state, structure, *method_, *cpu_band_engine(team()));
 }
 
 void DftEngine::check(const Composition& composition) const {
@@ -102,14 +113,16 @@ double DftEngine::nominal_seconds(const Composition& cell, double volume_per_ato
   return 2e-6 * method_->spins * (mesh / 2 + 1) * work_at_point(*method_, volume, electrons) * (1 + electrons / 250);
 }
 
-DftEngine::Solution DftEngine::start_for(const Structure& structure) {
+Solution DftEngine::start_for(const Structure& structure, bool is_next_step) {
   const Mat3 reducing = reducing_change(structure.lattice);
   const auto serves = [&](const Mat3& change, double slack) {
     return grid_cost(structure.lattice * change) < slack * grid_cost(structure.lattice * reducing);
   };
   std::optional<Solution> last = std::exchange(last_, std::nullopt);
+  if (is_next_step && history_.newest() != nullptr) last = history_.extrapolated(*cpu_band_engine(team()));
   if (last && distance_between(last->structure, structure) < farthest_reuse && serves(last->change, 1.4))
     return std::move(*last);
+  history_.clear();
   return {.change = serves(Mat3::Identity(), 1.05) ? Mat3::Identity() : reducing};
 }
 
@@ -164,10 +177,9 @@ const Evaluation& DftEngine::evaluate(const Structure& structure, const Request&
         cores.element.symbol(), method_->potentials);
     return result_;
   }
-  if (!team_) team_ = std::make_unique<Team>(host_.threads);
   if (!std::ranges::equal(reversed_spins_, request.reversed_spins)) reset();
   reversed_spins_.assign(request.reversed_spins.begin(), request.reversed_spins.end());
-  Solution solution = start_for(structure);
+  Solution solution = start_for(structure, request.is_next_step);
   WorkClock clock;
   // Whether the sparse mesh will do is first seen from a short SCF on it.
   if (!solution.density_waves && method_->k_spacing < method_->gapped_k_spacing)
@@ -180,7 +192,12 @@ const Evaluation& DftEngine::evaluate(const Structure& structure, const Request&
   }
   for (std::size_t work = 0; work < WorkClock::names.size(); ++work)
     result_.details["dft"]["seconds"][WorkClock::names[work]] = clock.seconds(work);
-  last_ = std::move(solution);
+  if (request.is_next_step) {
+    history_.add(std::move(solution), *cpu_band_engine(team()));
+  } else {
+    history_.clear();
+    last_ = std::move(solution);
+  }
   return result_;
 }
 
@@ -195,7 +212,7 @@ std::string DftEngine::solve(const Structure& structure, double tolerance, bool 
   const auto k_points = mesh.reduced_by(operations);
   refuse_if_too_large(cell, k_points);
 
-  const DensityBasis basis(cell, method.cutoff, *team_);
+  const DensityBasis basis(cell, method.cutoff, team());
   const Field free_atoms = basis.atomic_density(method.spins);
   Field density = free_atoms;
   double expected_error = error_of_free_atoms * cell.electrons;

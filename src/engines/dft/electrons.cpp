@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/random.hpp"
 #include "base/simd.hpp"
+#include "engines/dft/random_orbitals.hpp"
 
 namespace druse {
 namespace {
@@ -14,18 +15,6 @@ constexpr double empty_band = 1e-4;       // occupation
 constexpr double most_kept_bytes = 32e6;  // of projector tables, which can be made again at each use
 constexpr double guess_noise = 0.005;
 constexpr double empty_band_tolerance = 5e-4;
-
-/// Without smearing, each spin has a fixed number of electrons, from the starting moments.
-int fixed_bands(const Cell& cell, const Method& method, int spin) {
-  const double moment = std::accumulate(cell.moments.begin(), cell.moments.end(), 0.0);
-  const double own = (cell.electrons + (spin == 0 ? moment : -moment)) / 2;
-  if (std::abs(centred(own)) < 1e-6) return static_cast<int>(std::lround(own));
-  if (method.spins == 1) fail("{:g} electrons do not fill whole bands; use a smearing", cell.electrons);
-  fail(
-      "without smearing the total moment is fixed, but {:g} electrons cannot have a moment of {:g}; change moments, or "
-      "use a smearing",
-      cell.electrons, moment);
-}
 
 std::vector<double> electrons_in(const Bands& bands) {
   std::vector<double> electrons(bands.psi->bands());
@@ -41,15 +30,6 @@ std::vector<int> same_rows(const PlaneWaves& waves) {
   return rows;
 }
 
-BandMatrix random_matrix(Eigen::Index rows, Eigen::Index columns, bool is_real, Random& random) {
-  BandMatrix matrix(rows, columns);
-  for (Complex& entry : matrix.reshaped()) {
-    entry.real(random.uniform(-1, 1));
-    entry.imag(is_real ? 0 : random.uniform(-1, 1));
-  }
-  return matrix;
-}
-
 /// How many independent orbitals there are.
 int dimension_of(const PlaneWaves& waves) {
   return waves.is_real ? 2 * waves.size() - (waves.starts_at_origin() ? 1 : 0) : waves.size();
@@ -62,17 +42,18 @@ BandMatrix whole_basis(const PlaneWaves& waves) {
   return basis;
 }
 
-/// Random orbitals of unit norm, about as smooth as the lowest `bands` of free electrons.
-BandMatrix random_orbitals(const PlaneWaves& waves, int count, int bands, Random& random) {
-  const double reach = std::cbrt(3 * bands * std::abs(waves.reciprocal.determinant()) / (4 * std::numbers::pi));
-  BandMatrix orbitals = random_matrix(waves.size(), count, false, random);
-  for (int wave = 0; wave < waves.size(); ++wave)
-    orbitals.row(wave) /= 1 + square(waves.vector(wave).squaredNorm() / square(reach));
-  if (waves.starts_at_origin()) orbitals.row(0).imag().setZero();
-  return orbitals.colwise().normalized();
-}
-
 }  // namespace
+
+int fixed_bands(const Cell& cell, const Method& method, int spin) {
+  const double moment = std::accumulate(cell.moments.begin(), cell.moments.end(), 0.0);
+  const double own = (cell.electrons + (spin == 0 ? moment : -moment)) / 2;
+  if (std::abs(centred(own)) < 1e-6) return static_cast<int>(std::lround(own));
+  if (method.spins == 1) fail("{:g} electrons do not fill whole bands; use a smearing", cell.electrons);
+  fail(
+      "without smearing the total moment is fixed, but {:g} electrons cannot have a moment of {:g}; change moments, or "
+      "use a smearing",
+      cell.electrons, moment);
+}
 
 int bands_to_start_with(const Cell& cell, const Method& method, int spin) {
   if (method.smearing.kind == Smearing::Kind::none) return std::max(1, fixed_bands(cell, method, spin));
@@ -272,7 +253,6 @@ int Electrons::most_bands() const {
 Field Electrons::sum_of_densities(
     const FourierGrid& grid,
     const std::function<void(KPoint&, std::span<const std::unique_ptr<DensitySum>>)>& add) const {
-  constexpr double highest_density = 256;
   std::vector<std::unique_ptr<DensitySum>> sums(bench_.method.spins);
   for (auto& sum : sums) sum = std::make_unique<DensitySum>(grid.size(), highest_density * cell_.volume);
   for_each_point([&](KPoint& point) { add(point, sums); });
@@ -317,7 +297,7 @@ Field Electrons::finish(const FourierGrid& grid, Precision precision, Derivative
         space->add_density(*psi, electrons, *sums[spin]);
         const OccupiedOrbitals orbitals{point.waves, *space, *psi, electrons};
         add_kinetic_term(orbitals, parts.at(&point));
-        add_nonlocal_term(cell_, orbitals, bench_.team, parts.at(&point));
+        add_nonlocal_term(cell_, orbitals, *space->project(*psi), bench_.team, parts.at(&point));
       }
     });
   });

@@ -17,6 +17,8 @@ struct Workbench {
 /// The least error in the energy of a band that single precision reaches.
 inline constexpr double single_precision_floor = 1e-12;
 
+inline constexpr double highest_density = 256;
+
 struct KPoint {
   PlaneWaves waves;
   std::vector<Bands> spins;
@@ -26,6 +28,9 @@ struct KPoint {
 inline bool needs_full_precision(double tolerance, const Cell& cell) {
   return tolerance < 1.5 * single_precision_floor * cell.electrons;
 }
+
+/// Without smearing, each spin has a fixed number of electrons, from the starting moments.
+int fixed_bands(const Cell& cell, const Method& method, int spin);
 
 /// How many bands a spin starts with, before rounding up.
 int bands_to_start_with(const Cell& cell, const Method& method, int spin);

@@ -15,11 +15,6 @@ constexpr int patience = 12;  // iterations without halving the error
 constexpr double band_share = 0.025;       // of the SCF's error, that the next bands may have
 constexpr double quick_grid_floor = 1e-6;  // of the error for each electron
 
-/// Holds the product of any two orbitals without aliasing.
-IntVec3 exact_size(const DensityBasis& basis, const BandEngine& engine) {
-  return engine.grid_from(2 * basis.waves.bounds().second + IntVec3::Ones());
-}
-
 }  // namespace
 
 Scf::Scf(const DensityBasis& basis, std::span<const Operation> operations, Electrons& electrons, const Workbench& bench)
@@ -28,12 +23,9 @@ Scf::Scf(const DensityBasis& basis, std::span<const Operation> operations, Elect
       bench_(bench),
       operations_(operations),
       symmetry_(basis.waves, operations),
-      exact_grid_(basis.waves, exact_size(basis, bench.band_engine), operations),
-      mixer_(basis, bench.method.spins) {
-  terms_.push_back(local_term(basis));
-  terms_.push_back(hartree_term(basis));
-  terms_.push_back(xc_term(basis, bench.method.functional, bench.method.spins, bench.team));
-}
+      exact_grid_(basis.waves, exact_grid_size(basis, bench.band_engine), operations),
+      terms_(density_terms(basis, bench.method, bench.team)),
+      mixer_(basis, bench.method.spins) {}
 
 Field Scf::potential_of(const Field& density, Derivatives* derivatives) const {
   return bench_.clock.timed(Work::potential, [&] {
@@ -137,8 +129,7 @@ Derivatives Scf::finish(Precision precision) {
     for (int kind = 0; kind < total.by_structure_factor.cols(); ++kind)
       total.by_structure_factor.col(kind).array() +=
           basis_.values_of(basis_.cell.kinds[kind].species->valence_density) * left;
-    const auto gradient = basis_.gradient_from(total.by_structure_factor);
-    for (std::size_t atom = 0; atom < gradient.size(); ++atom) total.gradient[atom] += gradient[atom];
+    total.take_in_structure_factors(basis_);
   });
   return total;
 }

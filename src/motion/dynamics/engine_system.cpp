@@ -6,7 +6,13 @@
 namespace druse {
 
 EngineSystem::EngineSystem(Engine& engine, Structure structure)
-    : engine_(engine),
+    : EngineSystem([&engine](const Structure& now) -> const Evaluation& { return engine.evaluate(now, {.is_next_step = true}); },
+                   std::move(structure)) {
+  engine_ = &engine;
+}
+
+EngineSystem::EngineSystem(Evaluate evaluate, Structure structure)
+    : evaluate_(std::move(evaluate)),
       structure_(std::move(structure)),
       masses_(structure_.size()),
       inverse_masses_(3, structure_.size()),
@@ -24,7 +30,7 @@ EngineSystem::EngineSystem(Engine& engine, Structure structure)
 }
 
 void EngineSystem::update_forces(Detail /*detail*/) {
-  const Evaluation& result = engine_.evaluate(structure_, {});
+  const Evaluation& result = evaluate_(structure_);
   if (!result.breakdown.empty()) fail("{}", result.breakdown);
   if (!std::isfinite(result.energy)) fail("the energy is not finite");
   energy_ = result.energy;
@@ -74,10 +80,9 @@ Readings EngineSystem::readings() const {
 }
 
 Document EngineSystem::checkpoint() {
-  // A force field's sums go in the order of its neighbour list, so both runs must make that anew.
-  if (engine_.is_cheap()) engine_.reset();
-  return {{"lattice", bytes_of_matrix(structure_.lattice)},
-          {"fractional", bytes_of_matrix(fractional())},
+  return {{"engine", engine_ != nullptr ? engine_->saved_state() : Document()},
+{"lattice", bytes_of_matrix(structure_.lattice)},
+          {"fractional", bytes_of_matrix(structure_.fractional)},
           {"velocities", bytes_of_matrix(velocities_)},
           {"accelerations", bytes_of_matrix(accelerations_)},
           {"stress", bytes_of_matrix(stress_)},
@@ -86,11 +91,12 @@ Document EngineSystem::checkpoint() {
 
 void EngineSystem::restore(const Document& checkpoint) {
   fill_matrix(structure_.lattice, checkpoint.at("lattice"));
-  fill_matrix(fractional(), checkpoint.at("fractional"));
+  fill_matrix(structure_.fractional, checkpoint.at("fractional"));
   fill_matrix(velocities_, checkpoint.at("velocities"));
   fill_matrix(accelerations_, checkpoint.at("accelerations"));
   fill_matrix(stress_, checkpoint.at("stress"));
   energy_ = checkpoint.at("energy");
+  if (engine_ != nullptr) engine_->restore_state(checkpoint.at("engine"), structure_);
 }
 
 }  // namespace druse

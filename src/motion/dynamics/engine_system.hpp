@@ -8,7 +8,12 @@ namespace druse {
 /// Atoms that move under any engine's forces. Pinned atoms stay where they are, and without any the centre of mass does.
 class EngineSystem final : public DynamicalSystem {
  public:
+  using Evaluate = std::function<const Evaluation&(const Structure&)>;
+
   EngineSystem(Engine& engine, Structure structure);
+
+  /// Whoever evaluates keeps their own state.
+  EngineSystem(Evaluate evaluate, Structure structure);
 
   /// Atoms are not wrapped into the cell.
   [[nodiscard]] const Structure& structure() const { return structure_; }
@@ -29,11 +34,8 @@ class EngineSystem final : public DynamicalSystem {
   void restore(const Document& checkpoint) override;
 
  private:
-  [[nodiscard]] Eigen::Map<Eigen::Matrix3Xd> fractional() {
-    return {structure_.fractional[0].data(), 3, structure_.size()};
-  }
-
-  Engine& engine_;
+  Engine* engine_ = nullptr;
+  Evaluate evaluate_;
   Structure structure_;
   Eigen::RowVectorXd masses_;        ///< eV fs^2 / Å^2
   Eigen::Matrix3Xd inverse_masses_;  ///< zero where an atom is pinned

@@ -87,6 +87,31 @@ class CpuBandSpace final : public BandSpace {
     return chosen;
   }
 
+  [[nodiscard]] BlockPtr scaled(const Block& block, std::span<const double> weights) const override {
+    auto result = std::make_unique<LaneBlock<T>>(own(block).rows(), block.bands());
+    const LaneBlock<T>& from = own(block);
+    for_each_row(weights, [&](int row, T weight) { row_of(*result, row) = weight * row_of(from, row); });
+    return result;
+  }
+
+  void combine(double kept, Block& to, double factor, std::span<const double> weights, const Block& from) const override {
+    LaneBlock<T>& sum = own(to);
+    const LaneBlock<T>& added = own(from);
+    for_each_row(weights, [&](int row, T weight) {
+      row_of(sum, row) = static_cast<T>(kept) * row_of(sum, row) + static_cast<T>(factor * weight) * row_of(added, row);
+    });
+  }
+
+  [[nodiscard]] double real_trace(const Block& a, const Block& b, std::span<const double> weights) const override {
+    const LaneBlock<T>& left = own(a);
+    const LaneBlock<T>& right = own(b);
+    Eigen::VectorXd parts(waves_.size());
+    for_each_row(weights, [&](int row, T weight) { parts[row] = weight * (row_of(left, row) * row_of(right, row)).sum(); });
+    return parts.sum();
+  }
+
+  void set_projectors(std::span<const ProjectorSet> projectors) override { projectors_.set(projectors); }
+
   [[nodiscard]] BlockPtr project(const Block& psi) const override { return projectors_.project(own(psi)); }
 
   [[nodiscard]] BlockPtr times_strengths(const Block& projections) const override {
@@ -130,6 +155,18 @@ class CpuBandSpace final : public BandSpace {
     auto block = std::make_unique<LaneBlock<T>>(rows, bands);
     block->set_zero();
     return block;
+  }
+
+  template <class Lanes>
+  static auto row_of(Lanes& block, int row) {
+    return Eigen::ArrayX<T>::Map(block.row(row), 2 * block.stride());
+  }
+
+  template <class Work>
+  void for_each_row(std::span<const double> weights, const Work& work) const {
+    team_.for_pieces(waves_.size(), rows_for_a_thread, [&](int first, int end) {
+      for (int row = first; row < end; ++row) work(row, weights.empty() ? T{1} : static_cast<T>(weights[row]));
+    });
   }
 
   /// The real parts (0) or the imaginary parts (1), as a matrix.

@@ -7,7 +7,15 @@ namespace druse {
 template <class T>
 Projectors<T>::Projectors(const PlaneWaves& waves, std::span<const ProjectorSet> sets, Team& team)
     : waves_(waves), team_(team) {
+  set(sets);
+}
+
+template <class T>
+void Projectors<T>::set(std::span<const ProjectorSet> sets) {
+  const PlaneWaves& waves = waves_;
   const auto& bounds = waves.bounds();
+  tables_.clear();
+  strengths_.clear();
   for (const ProjectorSet& set : sets) {
     ProjectorTable<T>& table = tables_.emplace_back();
     table.atoms = set.shapes.rows() > 0 ? static_cast<int>(set.positions.size()) : 0;
@@ -16,7 +24,7 @@ Projectors<T>::Projectors(const PlaneWaves& waves, std::span<const ProjectorSet>
     table.shapes = (set.shapes * std::sqrt(waves.multiplicity(1))).template cast<T>();
     if (waves.starts_at_origin()) table.shapes.col(0) = set.shapes.col(0).template cast<T>();
     table.phases.resize(2 * waves.size(), table.atoms);
-    team.for_each(table.atoms, [&](int atom) {
+    team_.for_each(table.atoms, [&](int atom) {
       auto* phases = reinterpret_cast<std::complex<T>*>(table.phases.col(atom).data());
       PhaseTable(bounds, waves.k, set.positions[atom])
           .for_each(waves.millers, 0, waves.size(),

@@ -10,6 +10,8 @@ class Projectors {
  public:
   Projectors(const PlaneWaves& waves, std::span<const ProjectorSet> sets, Team& team);
 
+  void set(std::span<const ProjectorSet> sets);
+
   [[nodiscard]] BlockPtr project(const LaneBlock<T>& psi) const;
   [[nodiscard]] std::unique_ptr<LaneBlock<T>> times_strengths(const LaneBlock<T>& projections) const;
   void expand(const LaneBlock<T>& amplitudes, LaneBlock<T>& psi) const;

@@ -14,7 +14,7 @@ class HartreeTerm final : public DensityTerm {
     const Eigen::VectorXcd total = density.rowwise().sum();
     const Eigen::VectorXcd own = basis_.coulomb * total.array();
     potential.colwise() += own;
-    if (derivatives == nullptr) return;
+    if (derivatives == nullptr || !derivatives->wants_virial) return;
     const double energy = basis_.integral(own, total) / 2;
     derivatives->energy += energy;
     derivatives->virial +=

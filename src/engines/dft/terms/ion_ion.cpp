@@ -29,6 +29,7 @@ void add_ewald_term(const DensityBasis& basis, Derivatives& derivatives) {
   const Eigen::ArrayXd terms = kernel * total.abs2();
   const double far = terms.sum() - pi * square(cell.electrons / a) / (2 * cell.volume);
   derivatives.energy += far;
+  if (derivatives.wants_virial)
   derivatives.virial +=
       basis.second_moment(terms * (basis.coulomb / (4 * pi) + 1 / (4 * a * a))) - far * Mat3::Identity();
   for (int kind = 0; kind < std::ssize(cell.kinds); ++kind)

@@ -12,38 +12,38 @@ class LocalTerm final : public DensityTerm {
   explicit LocalTerm(const DensityBasis& basis)
       : basis_(basis),
         long_range_(-basis.coulomb * (-(basis.lengths.square() / 4).min(200)).exp()),
-        own_(Eigen::VectorXcd::Zero(basis.size())) {
+        forms_(basis.size(), basis.structure_factors.cols()) {
     long_range_[0] = std::numbers::pi;
-    for (int kind = 0; kind < basis.structure_factors.cols(); ++kind)
-      own_.array() += form_of(kind) / basis.cell.volume * basis.structure_factors.col(kind).array();
+    for (int kind = 0; kind < forms_.cols(); ++kind) {
+      const Species& species = *basis.cell.kinds[kind].species;
+      forms_.col(kind) = basis.values_of(species.short_range) + species.valence * long_range_;
+    }
   }
 
   void add(const Field& density, const Grid& /*grid*/, Field& potential, Derivatives* derivatives) const override {
-    potential.colwise() += own_;
+    const Eigen::VectorXcd own = basis_.over_atoms(forms_);
+    potential.colwise() += own;
     if (derivatives == nullptr) return;
     const Eigen::ArrayXcd total = density.rowwise().sum();
-    const double energy = basis_.integral(own_, total.matrix());
+    for (int kind = 0; kind < forms_.cols(); ++kind)
+      derivatives->by_structure_factor.col(kind).array() += forms_.col(kind) * total;
+    if (!derivatives->wants_virial) return;
+    const double energy = basis_.integral(own, total.matrix());
     derivatives->energy += energy;
     derivatives->virial -= energy * Mat3::Identity();
     const Eigen::ArrayXd long_slope = -long_range_ * (0.5 + basis_.coulomb / (2 * std::numbers::pi));
-    for (int kind = 0; kind < basis_.structure_factors.cols(); ++kind) {
+    for (int kind = 0; kind < forms_.cols(); ++kind) {
       const Species& species = *basis_.cell.kinds[kind].species;
       const Eigen::ArrayXd slope = basis_.slopes_of(species.short_range) + species.valence * long_slope;
       derivatives->virial -=
           basis_.second_moment(slope * (total.conjugate() * basis_.structure_factors.col(kind).array()).real());
-      derivatives->by_structure_factor.col(kind).array() += form_of(kind) * total;
     }
   }
 
  private:
-  [[nodiscard]] Eigen::ArrayXd form_of(int kind) const {
-    const Species& species = *basis_.cell.kinds[kind].species;
-    return basis_.values_of(species.short_range) + species.valence * long_range_;
-  }
-
   const DensityBasis& basis_;
   Eigen::ArrayXd long_range_;
-  Eigen::VectorXcd own_;
+  Eigen::ArrayXXd forms_;  ///< by kind
 };
 
 }  // namespace

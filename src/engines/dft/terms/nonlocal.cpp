@@ -11,18 +11,21 @@ std::vector<ProjectorSet> nonlocal_projectors(const Cell& cell, const PlaneWaves
   return sets;
 }
 
-void add_nonlocal_term(const Cell& cell, const OccupiedOrbitals& orbitals, Team& team, Derivatives& derivatives) {
+void add_nonlocal_term(const Cell& cell, const OccupiedOrbitals& orbitals, const Block& projections, Team& team,
+                       Derivatives& derivatives) {
   const BandSpace& space = orbitals.space;
-  const BlockPtr projections = space.project(orbitals.psi);
-  const BandMatrix energies = space.overlap(*projections, *space.times_strengths(*projections), true);
-  for (int band = 0; band < energies.rows(); ++band)
-    derivatives.energy += orbitals.electrons[band] * energies(band, band).real();
+  if (derivatives.wants_virial) {
+    const BandMatrix energies = space.overlap(projections, *space.times_strengths(projections), true);
+    for (int band = 0; band < energies.rows(); ++band)
+      derivatives.energy += orbitals.electrons[band] * energies(band, band).real();
+  }
 
-  const auto slopes = space.projector_slopes(orbitals.psi, *projections, orbitals.electrons);
+  const auto slopes = space.projector_slopes(orbitals.psi, projections, orbitals.electrons);
   for (std::size_t i = 0; i < slopes.size(); ++i) {
     const Cell::Kind& kind = cell.kinds[i];
     for (int atom = kind.first_atom; const Vec3& slope : slopes[i].by_position) derivatives.gradient[atom++] += slope;
-    derivatives.virial += kind.species->projectors.virial(orbitals.waves, cell.volume, slopes[i].by_shape, team);
+    if (derivatives.wants_virial)
+      derivatives.virial += kind.species->projectors.virial(orbitals.waves, cell.volume, slopes[i].by_shape, team);
   }
 }
 

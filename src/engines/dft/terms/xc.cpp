@@ -1,5 +1,6 @@
 // E = integral of e(n, grad n), on the grid, where n includes the model cores.
 // V = de/dn - div h, with the flux h = de/d(grad n).
+#include "engines/dft/terms/local_density_table.hpp"
 #include "engines/dft/terms/terms.hpp"
 
 namespace druse {
@@ -15,16 +16,15 @@ class XcTerm final : public DensityTerm {
         team_(team),
         spins_(spins),
         components_(kernel_.uses_gradient() ? 4 : 1),
-        core_(Eigen::VectorXcd::Zero(basis.size())) {
+        cores_(Eigen::ArrayXXd::Zero(basis.size(), basis.structure_factors.cols())) {
     for (int kind = 0; kind < basis.structure_factors.cols(); ++kind) {
       if (const auto& form = basis.cell.kinds[kind].species->core_density)
-        core_.array() +=
-            basis.values_of(*form) / (spins * basis.cell.volume) * basis.structure_factors.col(kind).array();
+        cores_.col(kind) = basis.values_of(*form);
     }
   }
 
   void add(const Field& density, const Grid& grid, Field& potential, Derivatives* derivatives) const override {
-    const Field with_core = density.colwise() + core_;
+    const Field with_core = density.colwise() + Eigen::VectorXcd(basis_.over_atoms(cores_) / spins_);
     // For each spin: the density and its gradient, which become de/dn and the flux.
     std::vector<Eigen::ArrayXd> values(static_cast<std::size_t>(spins_) * components_);
     team_.for_each(spins_ * components_, [&](int i) {
@@ -78,6 +78,7 @@ class XcTerm final : public DensityTerm {
 
   [[nodiscard]] XcKernel::Values at_distinct_points(const std::vector<Eigen::ArrayXd>& values,
                                                     std::span<const int> points) const {
+    if (components_ == 1 && spins_ == 1) return tabulated_local_density(values[0](points));
     const int count = static_cast<int>(points.size());
     const int products = kernel_.uses_gradient() ? 2 * spins_ - 1 : 0;
     XcKernel::Values all{Eigen::ArrayXd(count), Eigen::ArrayXXd(spins_, count), Eigen::ArrayXXd(products, count)};
@@ -125,7 +126,8 @@ class XcTerm final : public DensityTerm {
     for (int kind = 0; kind < basis_.structure_factors.cols(); ++kind) {
       const auto& form = basis_.cell.kinds[kind].species->core_density;
       if (!form) continue;
-      derivatives.by_structure_factor.col(kind).array() += basis_.values_of(*form) * potential;
+      derivatives.by_structure_factor.col(kind).array() += cores_.col(kind) * potential;
+      if (!derivatives.wants_virial) continue;
       derivatives.virial -= basis_.second_moment(
           basis_.slopes_of(*form) * (potential.conjugate() * basis_.structure_factors.col(kind).array()).real());
     }
@@ -135,7 +137,7 @@ class XcTerm final : public DensityTerm {
   XcKernel kernel_;
   Team& team_;
   int spins_, components_;
-  Eigen::VectorXcd core_;  ///< of each spin
+  Eigen::ArrayXXd cores_;  ///< by kind
 };
 
 }  // namespace

@@ -6,7 +6,7 @@ program_packages=(
   libsymspg-dev libtomlplusplus-dev nlohmann-json3-dev gemmi-dev tao-pegtl-dev lammps-data
   liblapacke-dev libopenblas-pthread-dev libpugixml-dev libxc-dev libmongoc-dev libzstd-dev
 )
-test_packages=(libgtest-dev libgmock-dev librapidcheck-dev quantum-espresso-data)
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev quantum-espresso-data gromacs-data)
 
 uses_conda() { [[ -d $root/.env/conda-meta ]]; }
 

@@ -120,7 +120,7 @@ void expect_orbital_term(bool is_kinetic) {
         add_kinetic_term({waves, *space, *block, electrons}, derivatives);
         result = space->apply_potential(LocalPotential({9, 9, 9}, Eigen::ArrayXd::Zero(729)), *block);
       } else {
-        add_nonlocal_term(cell, {waves, *space, *block, electrons}, team, derivatives);
+        add_nonlocal_term(cell, {waves, *space, *block, electrons}, *space->project(*block), team, derivatives);
         space->add_projectors(*space->times_strengths(*space->project(*block)), *result);
       }
       applied = space->download(*result);

@@ -35,16 +35,20 @@ class ElasticBox final : public Engine {
   Evaluation result_;
 };
 
+Barostat barostat_of(double pressure, double compressibility, double period, Barostat::Shape shape = Barostat::Shape::flexible) {
+  return {Vec3::Constant(pressure), Vec3::Constant(compressibility), period, shape};
+}
+
 /// The mean and the variance of a quantity over a run.
 std::pair<double, double> moments_of(Engine& engine, const Structure& start, Integrator integrator, int steps,
                                      const std::function<double(const EngineSystem&)>& quantity) {
   EngineSystem system(engine, start);
   Random random(5);
-  system.mix_velocities(0, warm, random);
-  system.update_forces();
+  system.mix_velocities(0, 0, warm, random);
+  system.update_forces(Detail::energy);
   Eigen::ArrayXd values(steps);
   for (int step = -steps / 10; step < steps; ++step) {
-    integrator.step(system, warm, random);
+    integrator.step(system, 1, 0, Detail::energy, random);
     values[std::max(step, 0)] = quantity(system);
   }
   return {values.mean(), (values - values.mean()).square().mean()};
@@ -55,8 +59,8 @@ TEST(Dynamics, EachThermostatGivesTheCanonicalKineticEnergy) {
   const Structure silicon = diamond("Si", 5.43);
   const double half_freedoms = 1.5 * (silicon.size() - 1);
   for (const auto kind : {Thermostat::Kind::rescale, Thermostat::Kind::langevin, Thermostat::Kind::nose_hoover}) {
-    const auto [mean, variance] = moments_of(*engine, silicon, {1, Thermostat{kind, 15}}, 200'000,
-                                             [](const EngineSystem& system) { return system.kinetic_energy() / warm; });
+    const auto [mean, variance] = moments_of(*engine, silicon, {1, {{kind, 15, warm}}}, 200'000,
+                                             [](const EngineSystem& system) { return system.kinetic_energy(0) / warm; });
     EXPECT_NEAR(mean / half_freedoms, 1, 0.03) << static_cast<int>(kind);
     EXPECT_NEAR(variance / half_freedoms, 1, 0.08) << static_cast<int>(kind);
   }
@@ -67,7 +71,7 @@ TEST(Dynamics, AnIdealGasHasItsVolumeAndItsFluctuations) {
   ElasticBox nothing(gas.lattice, 0);
   const double pressure = gas.size() * warm / gas.volume();
   const auto [mean, variance] =
-      moments_of(nothing, gas, {1, Thermostat{.period = 5}, Barostat{pressure, 1 / pressure, 50, false}}, 400'000,
+      moments_of(nothing, gas, {1, {{.period = 5, .first_energy = warm}}, barostat_of(pressure, 1 / pressure, 50, Barostat::Shape::isotropic)}, 400'000,
                  [&](const EngineSystem& system) { return system.volume() * pressure / warm; });
   // With the centre of mass at rest, the weight of a volume is V^(N - 1) exp(-PV / kT).
   EXPECT_NEAR(mean / gas.size(), 1, 0.03);
@@ -80,8 +84,8 @@ TEST(Dynamics, AFlexibleCellHasHalfOfKTInEachOfItsSixStrains) {
   ElasticBox box(solid.lattice, stiffness);
   const double kinetic_pressure = solid.size() * warm / solid.volume();
   const auto [mean, variance] =
-      moments_of(box, solid, {1, Thermostat{.period = 5}, Barostat{kinetic_pressure, 3 / stiffness, 100}}, 200'000,
-                 [](const EngineSystem& system) { return system.potential_energy() / warm; });
+      moments_of(box, solid, {1, {{.period = 5, .first_energy = warm}}, barostat_of(kinetic_pressure, 3 / stiffness, 100)}, 200'000,
+                 [](const EngineSystem& system) { return system.readings().potential / warm; });
   EXPECT_NEAR(mean, 3, 0.15);
   EXPECT_NEAR(variance, 3, 0.4);
 }
@@ -92,19 +96,19 @@ TEST(Dynamics, TheErrorOfTheConservedEnergyFallsAsTheSquareOfTheStep) {
   const auto error_with = [&](Integrator integrator) {
     EngineSystem system(*engine, silicon);
     Random random(1);
-    system.mix_velocities(0, 3 * warm, random);
-    system.update_forces();
-    const double first = integrator.conserved_energy(system);
+    system.mix_velocities(0, 0, 3 * warm, random);
+    system.update_forces(Detail::energy);
+    const double first = integrator.conserved_energy(system.readings());
     double largest = 0;
     for (int step = 0; step * integrator.timestep < 200; ++step) {
-      integrator.step(system, 3 * warm, random);
-      largest = std::max(largest, std::abs(integrator.conserved_energy(system) - first));
+      integrator.step(system, 1, 0, Detail::energy, random);
+      largest = std::max(largest, std::abs(integrator.conserved_energy(system.readings()) - first));
     }
     return largest / silicon.size();
   };
   EXPECT_NEAR(error_with({1}) / error_with({0.5}), 4, 0.2);
-  EXPECT_LT(error_with({0.25, Thermostat{Thermostat::Kind::nose_hoover, 20}}), 3e-5);
-  EXPECT_LT(error_with({0.25, Thermostat{Thermostat::Kind::langevin}, Barostat{5 * units::gpa, 1, 200}}), 3e-5);
+  EXPECT_LT(error_with({0.25, {{Thermostat::Kind::nose_hoover, 20, 3 * warm}}}), 3e-5);
+  EXPECT_LT(error_with({0.25, {{Thermostat::Kind::langevin, 100, 3 * warm}}, barostat_of(5 * units::gpa, 1, 200)}), 3e-5);
 }
 
 class DynamicsProgram : public ::testing::Test {

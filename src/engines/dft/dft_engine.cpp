@@ -1,6 +1,7 @@
 #include "engines/dft/dft_engine.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/error.hpp"
 #include "base/memory.hpp"
@@ -190,6 +191,9 @@ const Evaluation& DftEngine::evaluate(const Structure& structure, const Request&
     if (!failure_.empty()) return result_;
     is_done = was_dense || !solution.needs_dense_mesh;
   }
+  // The grid pulls a little on the crystal as a whole. Dynamics takes that out by the masses, which does no work.
+  const Vec3 pull = std::accumulate(result_.forces.begin(), result_.forces.end(), Vec3(0, 0, 0)) / structure.size();
+  for (Vec3& force : result_.forces) force -= request.is_next_step ? Vec3::Zero() : pull;
   for (std::size_t work = 0; work < WorkClock::names.size(); ++work)
     result_.details["dft"]["seconds"][WorkClock::names[work]] = clock.seconds(work);
   if (request.is_next_step) {

@@ -1,13 +1,6 @@
 #include "motion/dynamics/integrator.hpp"
 
-#include "base/error.hpp"
-
 namespace druse {
-namespace {
-
-constexpr double largest_stretch = 0.1;
-
-}  // namespace
 
 void Integrator::step(DynamicalSystem& system, std::int64_t number, double progress, Detail wanted, Random& random) {
   const bool is_langevin = !thermostats.empty() && thermostats[0].kind == Thermostat::Kind::langevin;
@@ -27,8 +20,6 @@ void Integrator::step(DynamicalSystem& system, std::int64_t number, double progr
   if (stretches) {
     const double thermal_energy = thermostats.empty() ? 0 : thermostats[0].thermal_energy(progress);
     strain = barostat->stretch_for(before, volume, barostat_every * timestep, thermal_energy, random) - Mat3::Identity();
-    if (!(strain.cwiseAbs().maxCoeff() < largest_stretch))
-      fail("the barostat would change the cell by over a tenth at once; start nearer to equilibrium, or slow it down");
   }
   system.kick(share);
   if (splits_drift) {

@@ -8,6 +8,7 @@
 namespace druse::molecular {
 namespace {
 
+constexpr double largest_stretch = 0.17;
 constexpr double coldest_lists = 50;  // K: a start at rest soon warms up
 
 /// Three normal numbers from one draw, by a table of quantiles that is scaled to unit variance.
@@ -254,13 +255,17 @@ void MolecularSystem::mix_velocities(int group, double kept, double thermal_ener
 }
 
 void MolecularSystem::stretch(const Mat3& by) {
+  if (!((by - Mat3::Identity()).norm() < largest_stretch))
+    fail("the barostat would change the box by a tenth at once; equilibrate at a fixed volume first, or raise tau-p");
   const auto strain = columns_of(by - Mat3::Identity());
   const auto inverse_strain = columns_of(by.inverse() - Mat3::Identity());
   now_.box = by * now_.box;
+  // Rigid parts keep their size, and so their turning too.
+  constraints_.find_centre_velocities(now_.velocities, trial_);
   team_.for_pieces(model_.topology.atoms, atoms_for_a_thread, [&](int first, int end) {
     for (int atom = first; atom < end; ++atom) {
       now_.positions[atom] += times(strain, now_.positions[atom]);
-      now_.velocities[atom] += times(inverse_strain, now_.velocities[atom]);
+      now_.velocities[atom] += times(inverse_strain, trial_[atom]);
     }
   });
   constraints_.restore(now_.positions);

@@ -10,13 +10,10 @@ void Derivatives::take_in_structure_factors(const DensityBasis& basis) {
 }
 
 Evaluation Derivatives::as_evaluation(const Cell& cell) const {
-  // The grid pulls a little on the crystal as a whole.
-  Vec3 drift = Vec3::Zero();
-  for (const Vec3& own : gradient) drift += own / cell.atoms();
   Evaluation result{energy * units::hartree, std::vector<Vec3>(cell.atoms()),
                     (virial + virial.transpose()) / 2 * units::hartree / (cell.volume * std::pow(units::bohr, 3))};
   for (int atom = 0; atom < cell.atoms(); ++atom)
-    result.forces[cell.given_index[atom]] = units::hartree / units::bohr * (drift - gradient[atom]);
+    result.forces[cell.given_index[atom]] = -units::hartree / units::bohr * gradient[atom];
   return result;
 }
 

@@ -1,5 +1,7 @@
 #include "engines/molecular/bonded/constraints.hpp"
 
+#include <numeric>
+
 #include "base/simd.hpp"
 
 namespace druse::molecular {
@@ -7,6 +9,24 @@ namespace {
 
 constexpr int waters_in_a_run = 32 * widest_vector;
 constexpr std::size_t constraints_in_a_network = 256;  // or more, to end where no atom is shared
+
+std::vector<int> leaders_of(std::span<const Constraint> bonds, std::span<const WaterSet> waters, int atoms) {
+  std::vector<int> leaders(atoms);
+  std::iota(leaders.begin(), leaders.end(), 0);
+  const auto leader_of = [&](int atom) {
+    while (leaders[atom] != atom) atom = leaders[atom] = leaders[leaders[atom]];
+    return atom;
+  };
+  for (const Constraint& bond : bonds) {
+    const std::array both = {leader_of(bond.first), leader_of(bond.second)};
+    leaders[std::ranges::max(both)] = std::ranges::min(both);
+  }
+  for (const WaterSet& set : waters) {
+    for (const int oxygen : set.oxygens) leaders[oxygen + 1] = leaders[oxygen + 2] = oxygen;
+  }
+  for (int& leader : leaders) leader = leaders[leader];
+  return leaders;
+}
 
 }  // namespace
 
@@ -34,6 +54,11 @@ Constraints::Constraints(const Topology& topology, const LincsSettings& settings
     for (int first = 0; first < count; first += waters_in_a_run)
       runs_.push_back({set, first, std::min(count, first + waters_in_a_run)});
   }
+  leaders_ = leaders_of(bonds, waters_, topology.atoms);
+  std::vector<double> totals(leaders_.size());
+  for (std::size_t atom = 0; atom < totals.size(); ++atom) totals[leaders_[atom]] += 1.0 / inverse_masses[atom];
+  for (std::size_t atom = 0; atom < totals.size(); ++atom)
+    shares_.push_back(static_cast<float>(1 / (inverse_masses[atom] * totals[leaders_[atom]])));
   std::ranges::stable_sort(bonds, {}, &Constraint::first);
   int highest = 0;
   for (std::size_t first = 0, end = 1; end <= bonds.size(); ++end) {
@@ -51,6 +76,14 @@ void Constraints::constrain(const Points& positions, Points& velocities, double 
     const auto [set, first, end] = runs_[i - networks];
     settle(waters_[set], first, end, positions.data(), velocities.data(), static_cast<float>(time));
   });
+}
+
+void Constraints::find_centre_velocities(const Points& velocities, Points& centres) const {
+  for (std::size_t atom = 0; atom < velocities.size(); ++atom) {
+    centres[atom] = Point{};
+    centres[leaders_[atom]] += shares_[atom] * velocities[atom];
+  }
+  for (std::size_t atom = 0; atom < velocities.size(); ++atom) centres[atom] = centres[leaders_[atom]];
 }
 
 void Constraints::restore(Points& positions) {

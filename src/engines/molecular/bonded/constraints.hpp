@@ -18,6 +18,9 @@ class Constraints {
   /// Moves the atoms to where the lengths are right.
   void restore(Points& positions);
 
+  /// For each atom, the velocity of the centre of mass of all that it is rigidly tied to.
+  void find_centre_velocities(const Points& velocities, Points& centres) const;
+
  private:
   struct WaterRun {
     int set, first, end;
@@ -27,6 +30,8 @@ class Constraints {
   std::vector<WaterSet> waters_;
   std::vector<WaterRun> runs_;
   std::vector<Lincs> networks_;
+  std::vector<int> leaders_;   ///< the first atom of those that each is tied to
+  std::vector<float> shares_;  ///< of their mass
 };
 
 }  // namespace druse::molecular

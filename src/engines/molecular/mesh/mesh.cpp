@@ -22,9 +22,9 @@ int usual_mesh_size(int least) {
     if (size >= least) return size;
   }
   for (int scale = 1;; scale *= 2) {
-    for (const int base : {45, 48, 50, 52, 54, 56, 60, 64, 70, 72, 75, 80, 81, 84}) {
+    for (const int base : {48, 50, 52, 54, 56, 60, 64, 70, 72, 75, 80, 81, 84}) {
       const int size = scale * base;
-      if (size >= least && ((size % 4 == 0 && size != 140) || size == 90)) return size;
+      if (size >= least && size % 4 == 0 && size != 140) return size;
     }
   }
 }

@@ -1,5 +1,6 @@
 """Builds molecular systems with GROMACS's tools, and runs GROMACS and Druse on them."""
 
+import math
 import re
 import subprocess
 from collections.abc import Mapping
@@ -45,13 +46,14 @@ def gromacs_series(folder: Path, names: list[str]) -> dict[str, list[float]]:
     return dict(zip(["time", *legends], map(list, zip(*table_in(folder / "terms.xvg"), strict=True)), strict=True))
 
 
-def water_box(folder: Path, copies: int = 1) -> None:
-    """The reference box of 1,054 molecules, so many times along each axis."""
+def water_box(folder: Path, copies: str) -> None:
+    """The reference box of 1,054 molecules, so many times along each axis, as in "3x3x4"."""
     folder.mkdir(parents=True)
     source = REFERENCE / "md-water-3k"
     (folder / "unit.gro").write_bytes((source / "conf.gro").read_bytes())
-    gmx(folder, f"genconf -f unit.gro -o conf.gro -nbox {copies} {copies} {copies}")
-    (folder / "topol.top").write_text((source / "topol.top").read_text().replace("1054", str(1054 * copies**3)))
+    gmx(folder, f"genconf -f unit.gro -o conf.gro -nbox {copies.replace('x', ' ')}")
+    molecules = 1054 * math.prod(map(int, copies.split("x")))
+    (folder / "topol.top").write_text((source / "topol.top").read_text().replace("1054", str(molecules)))
 
 
 def solvated_peptide(folder: Path, force_field: str, water: str, box: str, options: Options) -> None:

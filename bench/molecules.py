@@ -46,7 +46,7 @@ def peptide(root: Path, force_field: str, water: str, box: str, options: Options
     return folder
 
 
-def water(root: Path, copies: int, options: Options) -> Path:
+def water(root: Path, copies: str, options: Options) -> Path:
     folder = root / f"water-{copies}"
     if not folder.exists():
         peer.water_box(folder, copies)
@@ -92,7 +92,16 @@ def timed(name: str, folder: Path, steps: int, threads: int) -> Row:
     own = float(re.findall(r"([\d.]+) ns/day", text)[0])
     other = float(re.findall(r"Performance:\s+([\d.]+)", (folder / "md.log").read_text())[0])
     atoms = int((folder / "conf.gro").read_text().splitlines()[1])
-    return [name, atoms, threads, f"{own:.3g}", f"{other:.3g}", f"{own / other:.1f}", f"{own_memory:.0f}", f"{memory:.0f}"]
+    return [
+        name,
+        atoms,
+        threads,
+        f"{own:.3g}",
+        f"{other:.3g}",
+        f"{own / other:.1f}",
+        f"{own_memory:.0f}",
+        f"{memory:.0f}",
+    ]
 
 
 TIMED = ["System", "Atoms", "Threads", "Druse, ns/day", "GROMACS, ns/day", "Ratio", "Druse, MiB", "GROMACS, MiB"]
@@ -101,18 +110,18 @@ TIMED = ["System", "Atoms", "Threads", "Druse, ns/day", "GROMACS, ns/day", "Rati
 def speed(root: Path) -> Iterator[Row]:
     yield TIMED
     for threads in (1, 2):
-        yield timed("water", water(root, 1, {}), 5000, threads)
-        yield timed("water", water(root, 2, {}), 1000, threads)
+        yield timed("water", water(root, "1x1x1", {}), 5000, threads)
+        yield timed("water", water(root, "2x2x2", {}), 1000, threads)
         for case in PEPTIDES[:2]:
             yield timed(", ".join(case[:2]), peptide(root, *case), 1000, threads)
     squeezed = {"pcoupl": "C-rescale", "ref-p": 1, "compressibility": 4.5e-5, "nstpcouple": 10}
-    yield timed("water, NPT", water(root, 2, squeezed), 1000, 1)
-    yield timed("water, sd", water(root, 2, {"integrator": "sd", "tcoupl": "no"}), 1000, 1)
+    yield timed("water, NPT", water(root, "2x2x2", squeezed), 1000, 1)
+    yield timed("water, sd", water(root, "2x2x2", {"integrator": "sd", "tcoupl": "no"}), 1000, 1)
 
 
 def scaling(root: Path) -> Iterator[Row]:
     yield TIMED
-    for copies, steps in [(3, 300), (7, 100)]:
+    for copies, steps in [("3x3x4", 300), ("7x7x7", 100)]:
         for threads in (1, 2):
             yield timed("water", water(root, copies, {}), steps, threads)
 
@@ -126,7 +135,7 @@ def drift(root: Path) -> Iterator[Row]:
     yield ["verlet-buffer-tolerance", "Druse, kJ/mol/ps for each atom", "GROMACS"]
     for tolerance in (5e-3, 1e-5):
         options = {"tcoupl": "no", "continuation": "no", "nsteps": 25_000, "verlet-buffer-tolerance": tolerance}
-        folder = water(root, 1, {**options, "nstenergy": 100})
+        folder = water(root, "1x1x1", {**options, "nstenergy": 100})
         own = peer.run_druse(folder, "md", "--out", fresh(folder))
         peer.run_gromacs(folder, "-noconfout")
         series = peer.gromacs_series(folder, ["Total Energy"])
@@ -144,11 +153,14 @@ def with_error(values: Sequence[float], blocks: int = 9) -> str:
 def density(root: Path) -> Iterator[Row]:
     yield ["Program", "Density, kg/m³", "Temperature, K", "Potential, kJ/mol"]
     squeezed = {"pcoupl": "C-rescale", "ref-p": 1, "compressibility": 4.5e-5, "tau-p": 1, "nstpcouple": 10}
-    folder = water(root, 1, {**squeezed, "DispCorr": "EnerPres", "nsteps": 100_000, "nstenergy": 100})
+    folder = water(root, "1x1x1", {**squeezed, "DispCorr": "EnerPres", "nsteps": 100_000, "nstenergy": 100})
     own = peer.run_druse(folder, "md", "--out", fresh(folder))
     mass = own["mean_density_kg_per_m3"] * own["mean_volume_a3"]
     densities = [mass / volume for volume in own_series(folder, "volume_a3")]
-    yield ["Druse", *map(with_error, [densities, *(own_series(folder, name) for name in ("temperature_k", "Potential"))])]
+    yield [
+        "Druse",
+        *map(with_error, [densities, *(own_series(folder, name) for name in ("temperature_k", "Potential"))]),
+    ]
     peer.run_gromacs(folder, "-noconfout")
     series = peer.gromacs_series(folder, names := ["Density", "Temperature", "Potential"])
     yield ["GROMACS", *(with_error(series[name]) for name in names)]

@@ -1,4 +1,5 @@
-// Times Car-Parrinello steps from random orbitals, which cost the same as any: druse_orbital_timer FILE ENGINE THREADS STEPS
+// Times Car-Parrinello steps from random orbitals, which cost the same as any: druse_orbital_timer FILE ENGINE THREADS
+// STEPS
 #include <iostream>
 
 #include "api/one_structure.hpp"

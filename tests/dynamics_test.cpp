@@ -35,7 +35,8 @@ class ElasticBox final : public Engine {
   Evaluation result_;
 };
 
-Barostat barostat_of(double pressure, double compressibility, double period, Barostat::Shape shape = Barostat::Shape::flexible) {
+Barostat barostat_of(double pressure, double compressibility, double period,
+                     Barostat::Shape shape = Barostat::Shape::flexible) {
   return {Vec3::Constant(pressure), Vec3::Constant(compressibility), period, shape};
 }
 
@@ -59,8 +60,9 @@ TEST(Dynamics, EachThermostatGivesTheCanonicalKineticEnergy) {
   const Structure silicon = diamond("Si", 5.43);
   const double half_freedoms = 1.5 * (silicon.size() - 1);
   for (const auto kind : {Thermostat::Kind::rescale, Thermostat::Kind::langevin, Thermostat::Kind::nose_hoover}) {
-    const auto [mean, variance] = moments_of(*engine, silicon, {1, {{kind, 15, warm}}}, 200'000,
-                                             [](const EngineSystem& system) { return system.kinetic_energy(0) / warm; });
+    const auto [mean, variance] =
+        moments_of(*engine, silicon, {1, {{kind, 15, warm}}}, 200'000,
+                   [](const EngineSystem& system) { return system.kinetic_energy(0) / warm; });
     EXPECT_NEAR(mean / half_freedoms, 1, 0.03) << static_cast<int>(kind);
     EXPECT_NEAR(variance / half_freedoms, 1, 0.08) << static_cast<int>(kind);
   }
@@ -70,9 +72,10 @@ TEST(Dynamics, AnIdealGasHasItsVolumeAndItsFluctuations) {
   const Structure gas = rutile();
   ElasticBox nothing(gas.lattice, 0);
   const double pressure = gas.size() * warm / gas.volume();
-  const auto [mean, variance] =
-      moments_of(nothing, gas, {1, {{.period = 5, .first_energy = warm}}, barostat_of(pressure, 1 / pressure, 50, Barostat::Shape::isotropic)}, 400'000,
-                 [&](const EngineSystem& system) { return system.volume() * pressure / warm; });
+  const auto [mean, variance] = moments_of(
+      nothing, gas,
+      {1, {{.period = 5, .first_energy = warm}}, barostat_of(pressure, 1 / pressure, 50, Barostat::Shape::isotropic)},
+      400'000, [&](const EngineSystem& system) { return system.volume() * pressure / warm; });
   // With the centre of mass at rest, the weight of a volume is V^(N - 1) exp(-PV / kT).
   EXPECT_NEAR(mean / gas.size(), 1, 0.03);
   EXPECT_NEAR(variance / gas.size(), 1, 0.1);
@@ -83,9 +86,9 @@ TEST(Dynamics, AFlexibleCellHasHalfOfKTInEachOfItsSixStrains) {
   const double stiffness = 300 * units::gpa;
   ElasticBox box(solid.lattice, stiffness);
   const double kinetic_pressure = solid.size() * warm / solid.volume();
-  const auto [mean, variance] =
-      moments_of(box, solid, {1, {{.period = 5, .first_energy = warm}}, barostat_of(kinetic_pressure, 3 / stiffness, 100)}, 200'000,
-                 [](const EngineSystem& system) { return system.readings().potential / warm; });
+  const auto [mean, variance] = moments_of(
+      box, solid, {1, {{.period = 5, .first_energy = warm}}, barostat_of(kinetic_pressure, 3 / stiffness, 100)},
+      200'000, [](const EngineSystem& system) { return system.readings().potential / warm; });
   EXPECT_NEAR(mean, 3, 0.15);
   EXPECT_NEAR(variance, 3, 0.4);
 }
@@ -108,7 +111,8 @@ TEST(Dynamics, TheErrorOfTheConservedEnergyFallsAsTheSquareOfTheStep) {
   };
   EXPECT_NEAR(error_with({1}) / error_with({0.5}), 4, 0.2);
   EXPECT_LT(error_with({0.25, {{Thermostat::Kind::nose_hoover, 20, 3 * warm}}}), 3e-5);
-  EXPECT_LT(error_with({0.25, {{Thermostat::Kind::langevin, 100, 3 * warm}}, barostat_of(5 * units::gpa, 1, 200)}), 3e-5);
+  EXPECT_LT(error_with({0.25, {{Thermostat::Kind::langevin, 100, 3 * warm}}, barostat_of(5 * units::gpa, 1, 200)}),
+            3e-5);
 }
 
 class DynamicsProgram : public ::testing::Test {

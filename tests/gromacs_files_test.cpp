@@ -20,8 +20,9 @@ M 1
 class Topologies : public ::testing::Test {
  protected:
   [[nodiscard]] molecular::Topology read(std::string_view before, std::string_view within, int rule = 2) const {
-    const std::string text = fmt::format("[ defaults ]\n1 {} yes 0.5 0.8\n{}\n{}{}\n[ system ]\nx\n[ molecules ]\nm 2\n", rule,
-                                         before, four_atoms, within);
+    const std::string text =
+        fmt::format("[ defaults ]\n1 {} yes 0.5 0.8\n{}\n{}{}\n[ system ]\nx\n[ molecules ]\nm 2\n", rule, before,
+                    four_atoms, within);
     return molecular::read_topology(folder.file("topol.top", text), {{{"GIVEN", "0.11 7"}}});
   }
 
@@ -38,7 +39,8 @@ class Topologies : public ::testing::Test {
 
 TEST_F(Topologies, FollowMacrosBranchesAndIncludes) {
   static_cast<void>(folder.file("more.itp", "#define LONG 0.2 \\\n STIFF ; two words\r\n#define STIFF 9"));
-  const std::string bonds = "[ BONDS ]\n#ifdef GIVEN\n#ifndef LONG\n1 2 1 GIVEN\n#else\n1 2 1 LONG\n#endif\n#else\n#error no\n#endif\n";
+  const std::string bonds =
+      "[ BONDS ]\n#ifdef GIVEN\n#ifndef LONG\n1 2 1 GIVEN\n#else\n1 2 1 LONG\n#endif\n#else\n#error no\n#endif\n";
   EXPECT_EQ(first_parameters("", bonds), (std::vector{0.11, 7.0}));
   EXPECT_EQ(first_parameters("#include \"more.itp\"", bonds), (std::vector{0.2, 9.0}));
   EXPECT_THAT(error("#undef GIVEN", bonds), HasSubstr("#error no"));
@@ -93,18 +95,20 @@ TEST_F(Topologies, RefuseByNameWhatIsNotSupportedWhereItIsUsed) {
 TEST(RunParameters, AreReadInAnySpellingOrRefusedByName) {
   const Scratch folder;
   const auto read = [&](std::string_view text) { return molecular::read_run_parameters(folder.file("a.mdp", text)); };
-  const molecular::RunParameters run = read("; title\r\nVDW_Type = cutoff\nvdw_modifier=force-switch ; why\nrvdw =\npull-ncoords = 2\nDT=0.004");
+  const molecular::RunParameters run =
+      read("; title\r\nVDW_Type = cutoff\nvdw_modifier=force-switch ; why\nrvdw =\npull-ncoords = 2\nDT=0.004");
   EXPECT_EQ(run.nonbonded.modifier, molecular::Modifier::force_switch);
   EXPECT_EQ(run.nonbonded.lennard_jones_cutoff, 1);
   EXPECT_EQ(run.timestep, 0.004);
   for (const std::string_view line :
        {"pull = yes", "free-energy = yes", "freezegrps = Protein", "integrator = md-vv", "vdwtype = PME", "pbc = no",
-        "electric-field-z = 1 0 0 0", "annealing = single", "constraints = h-angles", "nwall = 2", "comm-mode = angular",
-        "tcoupl = andersen", "rcolumb = 1", "dt = fast", "mass-repartition-factor = 3"}) {
+        "electric-field-z = 1 0 0 0", "annealing = single", "constraints = h-angles", "nwall = 2",
+        "comm-mode = angular", "tcoupl = andersen", "rcolumb = 1", "dt = fast", "mass-repartition-factor = 3"}) {
     EXPECT_THAT(error_of([&] { read(line); }), HasSubstr("line 1: " + std::string(line)));
   }
   EXPECT_THAT(error_of([&] { read("dt = 0.001\ndt = 0.002"); }), HasSubstr("on line 1 already"));
-  EXPECT_THAT(error_of([&] { read("tcoupl = v-rescale\ntc-grps = a b\ntau-t = 1 1\nref-t = 300"); }), HasSubstr("expected 2"));
+  EXPECT_THAT(error_of([&] { read("tcoupl = v-rescale\ntc-grps = a b\ntau-t = 1 1\nref-t = 300"); }),
+              HasSubstr("expected 2"));
 }
 
 TEST(GroFiles, KeepAnyPrecisionAndOverAHundredThousandAtoms) {
@@ -114,14 +118,17 @@ TEST(GroFiles, KeepAnyPrecisionAndOverAHundredThousandAtoms) {
     for (GroFile::Label& label : file.labels) std::string_view("99999SOL    HW1").copy(label.data(), label.size());
     Configuration& made = file.configuration;
     made.box = Mat3{{9, 1, -2}, {0, 8, 3}, {0, 0, 7}};
-    for (float x = -9; made.positions.size() < file.labels.size(); x += 1e-4F) made.positions.push_back(Point{x, 1, -x, 0});
+    for (float x = -9; made.positions.size() < file.labels.size(); x += 1e-4F)
+      made.positions.push_back(Point{x, 1, -x, 0});
     made.velocities = made.positions;
     const GroFile read = read_gro(folder.file("a.gro", format_gro(file, made)));
     EXPECT_EQ(read.decimals, file.decimals);
     EXPECT_EQ(read.configuration.box, made.box);
     EXPECT_EQ(read.atom_name(100'002), "HW1");
-    EXPECT_LT(widened(read.configuration.positions.back() - made.positions.back()).norm(), std::pow(0.1, file.decimals));
-    EXPECT_LT(widened(read.configuration.velocities[7] - made.velocities[7]).norm(), 0.1 * std::pow(0.1, file.decimals) + 1e-6);
+    EXPECT_LT(widened(read.configuration.positions.back() - made.positions.back()).norm(),
+              std::pow(0.1, file.decimals));
+    EXPECT_LT(widened(read.configuration.velocities[7] - made.velocities[7]).norm(),
+              0.1 * std::pow(0.1, file.decimals) + 1e-6);
   });
   const std::string atom = "    1SOL     OW    1   0.126   1.624   1.679\n";
   const auto error = [&](const std::string& text) { return error_of([&] { read_gro(folder.file("b.gro", text)); }); };

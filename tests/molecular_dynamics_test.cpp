@@ -22,24 +22,31 @@ TEST(MolecularDynamics, TheFirstTemperatureAndPressureAreGromacss) {
 }
 
 TEST(MolecularDynamics, EachGroupReachesItsOwnTemperatureUnderEachThermostat) {
-  for (const std::string thermostat : {"tcoupl = v-rescale", "tcoupl = berendsen", "tcoupl = nose-hoover", "integrator = sd"}) {
+  for (const std::string thermostat :
+       {"tcoupl = v-rescale", "tcoupl = berendsen", "tcoupl = nose-hoover", "integrator = sd"}) {
     const MolecularCase droplet("md-peptide-charmm",
-                                thermostat + ", tc-grps = Protein SOL, tau-t = 0.1 0.1, ref-t = 100 400, nsttcouple = 2, "
-                                             "nstenergy = 10, coulombtype = Reaction-field, gen-vel = yes");
+                                thermostat +
+                                    ", tc-grps = Protein SOL, tau-t = 0.1 0.1, ref-t = 100 400, nsttcouple = 2, "
+                                    "nstenergy = 10, coulombtype = Reaction-field, gen-vel = yes");
     ASSERT_EQ(droplet.run("md", "--steps 6000 --threads 1 --out run").errors.find("druse:"), std::string::npos);
     const molecular::Topology topology = droplet.input().model.topology;
-    const auto peptide = static_cast<double>(3 * topology.molecules[0].atoms.size() - topology.molecules[0].constraints.size());
+    const auto peptide =
+        static_cast<double>(3 * topology.molecules[0].atoms.size() - topology.molecules[0].constraints.size());
     const double water = 6 * topology.blocks[1].copies;
     EXPECT_NEAR(column_in(droplet.folder / "run", "temperature_k").tail(500).mean(),
-                (100 * peptide + 400 * water) / (peptide + water), 8) << thermostat;
+                (100 * peptide + 400 * water) / (peptide + water), 8)
+        << thermostat;
   }
 }
 
 TEST(MolecularDynamics, EachBarostatSqueezesWaterAsGromacsDoes) {
-  for (const std::string barostat : {"pcoupl = C-rescale, tau-p = 0.3", "pcoupl = Parrinello-Rahman, tau-p = 0.6",
-                                     "pcoupl = Berendsen, tau-p = 0.3, pcoupltype = semiisotropic, ref-p = 2000 2000, compressibility = 0 13e-5"}) {
-    const MolecularCase water("md-water-3k", "ref-p = 2000, compressibility = 4.5e-5, nstenergy = 10, rvdw = 0.7, "
-                                             "rcoulomb = 0.7, DispCorr = EnerPres, " + barostat);
+  for (const std::string barostat :
+       {"pcoupl = C-rescale, tau-p = 0.3", "pcoupl = Parrinello-Rahman, tau-p = 0.6",
+        "pcoupl = Berendsen, tau-p = 0.3, pcoupltype = semiisotropic, ref-p = 2000 2000, compressibility = 0 13e-5"}) {
+    const MolecularCase water("md-water-3k",
+                              "ref-p = 2000, compressibility = 4.5e-5, nstenergy = 10, rvdw = 0.7, "
+                              "rcoulomb = 0.7, DispCorr = EnerPres, " +
+                                  barostat);
     const Document result = water.run("md", "--steps 3000 --threads 1 --out run").json();
     // GROMACS 2026.3 goes from 32.8 nm^3 to 29.5 with each.
     EXPECT_NEAR(column_in(water.folder / "run", "volume_a3").tail(120).mean(), 29'500, 250) << barostat;
@@ -50,16 +57,20 @@ TEST(MolecularDynamics, EachBarostatSqueezesWaterAsGromacsDoes) {
 }
 
 TEST(MolecularDynamics, GoesOnToTheLastBitFromACheckpoint) {
-  const MolecularCase peptide("md-peptide-opls", "pcoupl = C-rescale, ref-p = 1, compressibility = 1e-6, nstpcouple = 10, "
-                                                 "refcoord-scaling = com, nstxout = 20, nstvout = 30, nstenergy = 10");
+  const MolecularCase peptide("md-peptide-opls",
+                              "pcoupl = C-rescale, ref-p = 1, compressibility = 1e-6, nstpcouple = 10, "
+                              "refcoord-scaling = com, nstxout = 20, nstvout = 30, nstenergy = 10");
   // Both have a checkpoint at step 50. One is then killed further on.
-  for (const std::string name : {"whole", "cut"}) ASSERT_EQ(peptide.run("md", "--steps 50 --threads 2 --out " + name).exit_code, 0);
+  for (const std::string name : {"whole", "cut"})
+    ASSERT_EQ(peptide.run("md", "--steps 50 --threads 2 --out " + name).exit_code, 0);
   const std::size_t size = read_bytes(peptide.folder / "cut/trajectory.trr").size();
   {
     const Process killed(peptide.folder, peptide.words("md", "--steps 1000000 --threads 2 --out cut"));
-    while (read_bytes(peptide.folder / "cut/trajectory.trr").size() < 5 * size) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    while (read_bytes(peptide.folder / "cut/trajectory.trr").size() < 5 * size)
+      std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
-  for (const std::string name : {"whole", "cut"}) EXPECT_EQ(peptide.run("md", "--steps 200 --threads 2 --out " + name).json()["steps_made"], 150);
+  for (const std::string name : {"whole", "cut"})
+    EXPECT_EQ(peptide.run("md", "--steps 200 --threads 2 --out " + name).json()["steps_made"], 150);
   for (const std::string name : {"energies.tsv", "trajectory.trr", "checkpoint.cbor", "last.gro"})
     EXPECT_TRUE(read_bytes(peptide.folder / ("cut/" + name)) == read_bytes(peptide.folder / ("whole/" + name))) << name;
   EXPECT_THAT(peptide.run("md", "--timestep 1 --out cut").errors, HasSubstr("with another timestep"));
@@ -71,7 +82,8 @@ TEST(MolecularDynamics, AClashBlowsUpByNameUnlessItIsMinimisedFirst) {
   Points& positions = gro.configuration.positions;
   for (int atom = 0; atom < 3; ++atom) positions[300 + atom] = positions[atom] + Point{0.02F, 0.03F, 0.02F, 0};
   water.gro = water.folder.file("clash.gro", format_gro(gro, gro.configuration));
-  EXPECT_THAT(water.run("md").errors, AllOf(HasSubstr("step 0: the run has blown up"), HasSubstr("atom 1 (OW of SOL)"), HasSubstr("nm from atom 30")));
+  EXPECT_THAT(water.run("md").errors, AllOf(HasSubstr("step 0: the run has blown up"), HasSubstr("atom 1 (OW of SOL)"),
+                                            HasSubstr("nm from atom 30")));
 
   MolecularCase descent("md-water-3k", "integrator = steep, emtol = 300, nsteps = 1000");
   descent.gro = water.gro;
@@ -89,7 +101,8 @@ TEST(MolecularDynamics, RefusesFilesThatDoNotFit) {
   EXPECT_THAT(mixed.run("energy").errors, HasSubstr("has 3162 atoms, but the topology has 7660"));
   EXPECT_THAT(run(mixed.folder, {"md", mixed.gro}).errors, HasSubstr("--top topol.top --mdp md.mdp"));
   EXPECT_THAT(MolecularCase("md-water-3k", "rcoulomb = 1.7").run("md").errors, HasSubstr("use a larger box"));
-  EXPECT_THAT(MolecularCase("md-peptide-opls", "tc-grps = Protein").run("md").errors, HasSubstr("in none of the groups"));
+  EXPECT_THAT(MolecularCase("md-peptide-opls", "tc-grps = Protein").run("md").errors,
+              HasSubstr("in none of the groups"));
 }
 
 }  // namespace

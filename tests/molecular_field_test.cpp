@@ -34,7 +34,8 @@ TEST(MolecularField, AgreesWithGromacsOnAmberCharmmAndOpls) {
 Mat3 random_box(Random& random) {
   const Vec3 edges = Vec3::Constant(1.9) + random.uniform_vector();
   Mat3 box = edges.asDiagonal();
-  for (const auto& [row, column] : {std::pair(0, 1), {0, 2}, {1, 2}}) box(row, column) = edges[row] * random.uniform(-0.5, 0.5);
+  for (const auto& [row, column] : {std::pair(0, 1), {0, 2}, {1, 2}})
+    box(row, column) = edges[row] * random.uniform(-0.5, 0.5);
   return box;
 }
 
@@ -44,12 +45,17 @@ Model random_fluid(Random& random) {
   molecular::Molecule chain{.name = "chain", .exclusions = {{1, 2}, {0, 2}, {0, 1}}};
   for (int kind = 0; kind < 3; ++kind) chain.atoms.push_back({"A", "R", random.uniform(-0.6, 0.6), 10, kind});
   const int copies = 1 + random.below(64);
-  model.topology = {{chain}, {{0, copies}}, 3 * copies, {{{}, {}, {}}, {{}, {2e-3, 2e-7}, {1e-3, 3e-8}}, {{}, {1e-3, 3e-8}, {4e-3, 1e-7}}}};
+  model.topology = {{chain},
+                    {{0, copies}},
+                    3 * copies,
+                    {{{}, {}, {}}, {{}, {2e-3, 2e-7}, {1e-3, 3e-8}}, {{}, {1e-3, 3e-8}, {4e-3, 1e-7}}}};
   model.start.box = random_box(random);
   for (int copy = 0; copy < copies; ++copy) {
-    const Vec3 cell = IntVec3(copy % 4, copy / 4 % 4, copy / 16).cast<double>() / 4 + (3 * random.uniform_vector()).array().floor().matrix();
+    const Vec3 cell = IntVec3(copy % 4, copy / 4 % 4, copy / 16).cast<double>() / 4 +
+                      (3 * random.uniform_vector()).array().floor().matrix();
     for (int atom = 0; atom < 3; ++atom)
-      model.start.positions.push_back(narrowed(model.start.box * cell + 0.1 * Vec3::Unit(atom) + 0.04 * random.uniform_vector()));
+      model.start.positions.push_back(
+          narrowed(model.start.box * cell + 0.1 * Vec3::Unit(atom) + 0.04 * random.uniform_vector()));
   }
   model.nonbonded = {.lennard_jones_cutoff = 0.7, .coulomb_cutoff = 0.8, .uses_mesh = true};
   return model;
@@ -85,7 +91,8 @@ void for_each_near_pair(const Configuration& now, double reach, const Visit& vis
         std::array<double, 3> d{};
         for (int axis = 0; axis < 3; ++axis) {
           const double* row = now.box.data() + axis;
-          d[axis] = nearly.data()[axis] + row[0] * (image % 3 - 1) + row[3] * (image / 3 % 3 - 1) + row[6] * (image / 9 - 1);  // NOLINT(bugprone-integer-division)
+          d[axis] = nearly.data()[axis] + row[0] * (image % 3 - 1) + row[3] * (image / 3 % 3 - 1) +
+                    row[6] * (image / 9 - 1);  // NOLINT(bugprone-integer-division)
         }
         if (d[0] * d[0] + d[1] * d[1] + d[2] * d[2] < square(reach)) visit(i, j, Vec3(d.data()));
       }
@@ -125,16 +132,21 @@ Sums plain_ewald(const Model& model) {
   constexpr int reach = 15;
   constexpr int side = 2 * reach + 1;
   for (int code = side * side * side / 2 + 1; code < side * side * side; ++code) {
-    const Vec3 wave = reciprocal * IntVec3(code % side - reach, code / side % side - reach, code / side / side - reach).cast<double>();
-    const double weight = f / (pi * box.determinant()) * std::exp(-square(pi / beta) * wave.squaredNorm()) / wave.squaredNorm();
+    const Vec3 wave =
+        reciprocal *
+        IntVec3(code % side - reach, code / side % side - reach, code / side / side - reach).cast<double>();
+    const double weight =
+        f / (pi * box.determinant()) * std::exp(-square(pi / beta) * wave.squaredNorm()) / wave.squaredNorm();
     if (weight < 1e-7) continue;
     const double* m = wave.data();
     std::complex<double> total = 0;
     for (int i = 0; i < atoms; ++i)
-      total += phases[i] = charges[i] * std::polar(1.0, 2 * pi * (m[0] * places[i][0] + m[1] * places[i][1] + m[2] * places[i][2]));
+      total += phases[i] =
+          charges[i] * std::polar(1.0, 2 * pi * (m[0] * places[i][0] + m[1] * places[i][1] + m[2] * places[i][2]));
     sums.energy += weight * std::norm(total);
     for (int i = 0; i < atoms; ++i) {
-      for (int axis = 0; axis < 3; ++axis) pulls[i][axis] += 4 * pi * weight * (std::conj(total) * phases[i]).imag() * m[axis];
+      for (int axis = 0; axis < 3; ++axis)
+        pulls[i][axis] += 4 * pi * weight * (std::conj(total) * phases[i]).imag() * m[axis];
     }
   }
   for (int i = 0; i < atoms; ++i) sums.forces[i] += Vec3(pulls[i].data());
@@ -183,7 +195,8 @@ TEST(MolecularField, ClustersOfAnySizeListEachNearPairOnce) {
       for (int k = 0; k < row.count * size * size; ++k) {
         const int entry = k / (size * size);
         const unsigned bit = k % (size * size);
-        const molecular::PairMask mask = entry < row.masked ? list.masks[row.first_mask + entry] : molecular::PairMask();
+        const molecular::PairMask mask =
+            entry < row.masked ? list.masks[row.first_mask + entry] : molecular::PairMask();
         const auto& [i, own] = slots[row.cluster * size + bit / size];
         const auto& [j, other] = slots[list.partners[row.first + entry] * size + bit % size];
         if (std::min(i, j) >= 0 && ((mask.counted >> bit) & 1U) != 0 && dot(own - other, own - other) < square(reach))
@@ -191,7 +204,8 @@ TEST(MolecularField, ClustersOfAnySizeListEachNearPairOnce) {
       }
     }
     std::multiset<std::tuple<int, int, bool>> near;
-    for_each_near_pair(model.start, reach, [&](int i, int j, const Vec3& /*d*/) { near.emplace(i, j, i / 3 != j / 3); });
+    for_each_near_pair(model.start, reach,
+                       [&](int i, int j, const Vec3& /*d*/) { near.emplace(i, j, i / 3 != j / 3); });
     EXPECT_TRUE(listed == near) << listed.size() << " of " << near.size();
   });
 }
@@ -219,7 +233,10 @@ Model every_form(Random& random) {
   model.start.box = random_box(random);
   model.reference = {model.start.box, Points(6)};
   model.scaling = static_cast<molecular::ReferenceScaling>(random.below(3));
-  model.nonbonded = {0.8, random.chance(0.5) ? molecular::Modifier::force_switch : molecular::Modifier::potential_switch, 0.3, true, true, true};
+  model.nonbonded = {
+      0.8,  random.chance(0.5) ? molecular::Modifier::force_switch : molecular::Modifier::potential_switch,
+      0.3,  true,
+      true, true};
   model.nonbonded.coulomb_cutoff = 0.8;
   model.nonbonded.field_permittivity = 0;
   model.nonbonded.uses_mesh = random.chance(0.5);
@@ -235,7 +252,8 @@ TEST(MolecularField, ForcesAndTheVirialAreTheSlopesOfTheEnergy) {
       const auto energy_at = [&](double step) {
         Configuration moved = model.start;
         moved.box += step * strain * moved.box;
-        for (int atom = 0; atom < 5; ++atom) moved.positions[atom] += narrowed(step * (moves[atom] + strain * widened(moved.positions[atom])));
+        for (int atom = 0; atom < 5; ++atom)
+          moved.positions[atom] += narrowed(step * (moves[atom] + strain * widened(moved.positions[atom])));
         return sums_of(model, moved).energy;
       };
       constexpr double step = 2e-4;
@@ -246,14 +264,17 @@ TEST(MolecularField, ForcesAndTheVirialAreTheSlopesOfTheEnergy) {
     for (int atom = 0; atom < 5; ++atom) work += at_start.forces[atom].dot(moves[atom] = random.normal_vector());
     EXPECT_NEAR(-slope_along(moves, Mat3::Zero()), work, 0.3 + 2e-3 * std::abs(work));
     Mat3 strain = Mat3::Zero();
-    for (int column = 0; column < 3; ++column) strain.col(column).head(column + 1) = 3 * random.normal_vector().head(column + 1);
+    for (int column = 0; column < 3; ++column)
+      strain.col(column).head(column + 1) = 3 * random.normal_vector().head(column + 1);
     const double stretching = (strain * at_start.virial).trace();
-    EXPECT_NEAR(-slope_along(std::vector<Vec3>(5, Vec3::Zero()), strain), stretching, 0.3 + 2e-3 * std::abs(stretching));
+    EXPECT_NEAR(-slope_along(std::vector<Vec3>(5, Vec3::Zero()), strain), stretching,
+                0.3 + 2e-3 * std::abs(stretching));
   });
 }
 
 TEST(MolecularField, MeshesHaveTheSizesThatGromacsChooses) {
-  for (const auto& [edge, size] : {std::pair(1.5, 14), {4.9, 42}, {5.3, 48}, {9, 80}, {10.5, 96}, {20.5, 192}, {12.4, 104}, {16.5, 144}})
+  for (const auto& [edge, size] :
+       {std::pair(1.5, 14), {4.9, 42}, {5.3, 48}, {9, 80}, {10.5, 96}, {20.5, 192}, {12.4, 104}, {16.5, 144}})
     EXPECT_EQ(molecular::mesh_size_for({}, edge * Mat3::Identity()).x(), size);
   EXPECT_EQ(molecular::mesh_size_for({.mesh_size = {34, 37, 45}}, Mat3::Identity()), IntVec3(35, 39, 45));
 }

@@ -34,7 +34,8 @@ Eigen::ArrayXd column_in(const Path& run_folder, std::string_view name) {
   const Words names = split(rows[0], "\t");
   const auto column = std::ranges::find(names, name) - names.begin();
   Eigen::ArrayXd values(rows.size() - 1);
-  for (int row = 0; row < values.size(); ++row) values[row] = parse_number(split(rows[row + 1]).at(column)).value_or(NAN);
+  for (int row = 0; row < values.size(); ++row)
+    values[row] = parse_number(split(rows[row + 1]).at(column)).value_or(NAN);
   return values;
 }
 

@@ -8,7 +8,8 @@
 namespace druse::test {
 namespace {
 
-constexpr std::string_view small_dft = "kind = 'dft'\npseudo = 'gth'\nxc = 'lda'\necut = '18 Ry'\nkpoints = [1, 1, 1]\n";
+constexpr std::string_view small_dft =
+    "kind = 'dft'\npseudo = 'gth'\nxc = 'lda'\necut = '18 Ry'\nkpoints = [1, 1, 1]\n";
 
 /// A bent molecule with a wide gap.
 Structure sulphane() {
@@ -25,7 +26,8 @@ TEST(OrbitalDynamics, BothDescentsReachTheEnergyAndTheForcesOfTheScf) {
   radical.fractional.pop_back();
   radical.elements[1] = element("Mg");
   for (const auto& [molecule, spin] : {std::pair(sulphane(), ""), {radical, "moments = [0, 1]"}}) {
-    const auto engine = engine_from(fmt::format("{}smearing = 'none'\n{}", small_dft, spin), molecule.composition().formula(), &molecule);
+    const auto engine = engine_from(fmt::format("{}smearing = 'none'\n{}", small_dft, spin),
+                                    molecule.composition().formula(), &molecule);
     const Evaluation scf = engine->evaluate(molecule, {});
     Team team(2);
     OrbitalFunctional functional(dynamic_cast<const DftEngine&>(*engine).method(), molecule, team);
@@ -76,10 +78,11 @@ class OrbitalProgram : public ::testing::Test {
 };
 
 TEST_F(OrbitalProgram, CarParrinelloKeepsItsEnergyAndFollowsBornOppenheimer) {
-  const Document result =
-      run_with("--method car-parrinello --ensemble nve --steps 2500 --out long").json();
+  const Document result = run_with("--method car-parrinello --ensemble nve --steps 2500 --out long").json();
   EXPECT_LT(std::abs(result["conserved_drift_ev_per_atom_ps"].get<double>()) / units::hartree, 1e-5);
-  ASSERT_EQ(run_with("--method car-parrinello --ensemble nve --timestep 0.025 --electron-mass 20 --steps 1600 --out cp").exit_code, 0);
+  ASSERT_EQ(run_with("--method car-parrinello --ensemble nve --timestep 0.025 --electron-mass 20 --steps 1600 --out cp")
+                .exit_code,
+            0);
   ASSERT_EQ(run_with("--ensemble nve --timestep 0.2 --steps 200 --out bo").exit_code, 0);
   const Structure own = read_structures(folder / "cp/last.extxyz")[0];
   const Structure other = read_structures(folder / "bo/last.extxyz")[0];
@@ -97,7 +100,8 @@ TEST_F(OrbitalProgram, BornOppenheimerGoesOnToTheLastBit) {
 }
 
 TEST_F(OrbitalProgram, CarParrinelloStopsAndSaysWhatToDo) {
-  EXPECT_THAT(run_with("--method car-parrinello --electron-mass 20 --timestep 0.5 --out a").errors, HasSubstr("shorter --timestep"));
+  EXPECT_THAT(run_with("--method car-parrinello --electron-mass 20 --timestep 0.5 --out a").errors,
+              HasSubstr("shorter --timestep"));
   EXPECT_THAT(run_with("--method car-parrinello --pressure 1").errors, HasSubstr("fixed cell"));
   EXPECT_THAT(run_with("--electron-mass 300").errors, HasSubstr("need --method car-parrinello"));
   EXPECT_THAT(run_with("--method car-parrinello --electron-mass 3000 --ensemble nve --steps 2000 --out b").errors,

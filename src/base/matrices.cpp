@@ -88,4 +88,29 @@ Eigen::VectorXd diagonalise_symmetric(Eigen::MatrixXd& matrix) {
   return values;
 }
 
+QrFactors qr_factors_of(const MatrixView& a) {
+  prepare_blas();
+  const int rows = static_cast<int>(a.rows());
+  const int columns = static_cast<int>(a.cols());
+  QrFactors factors{Eigen::MatrixXd::Zero(rows, rows)};
+  factors.q.leftCols(columns) = a;
+  Eigen::VectorXd scales(columns);
+  LAPACKE_dgeqrf(LAPACK_COL_MAJOR, rows, columns, factors.q.data(), rows, scales.data());
+  factors.inverse_r = factors.q.topLeftCorner(columns, columns).triangularView<Eigen::Upper>();
+  if (LAPACKE_dtrtri(LAPACK_COL_MAJOR, 'U', 'N', columns, factors.inverse_r.data(), columns) != 0)
+    fail("a matrix that should have full rank does not");
+  LAPACKE_dorgqr(LAPACK_COL_MAJOR, rows, rows, columns, factors.q.data(), rows, scales.data());
+  return factors;
+}
+
+Eigen::VectorXd least_squares(Eigen::MatrixXd a, Eigen::VectorXd b) {
+  prepare_blas();
+  const int rows = static_cast<int>(a.rows());
+  const int columns = static_cast<int>(a.cols());
+  Eigen::VectorXi pivots = Eigen::VectorXi::Zero(columns);
+  int rank = 0;
+  LAPACKE_dgelsy(LAPACK_COL_MAJOR, rows, columns, 1, a.data(), rows, b.data(), rows, pivots.data(), 1e-15, &rank);
+  return b.head(columns);
+}
+
 }  // namespace druse

@@ -2,7 +2,8 @@
 
 #include <Eigen/Core>
 
-// Real matrices too large for Eigen's portable loops, by OpenBLAS and LAPACK.
+// Real matrices by OpenBLAS and LAPACK: those too large for Eigen's portable loops, and factorisations, which Eigen is
+// slow to compile.
 namespace druse {
 
 /// Makes OpenBLAS work in the thread that calls it. Refuses a build that is not safe under threads.
@@ -24,5 +25,16 @@ Eigen::MatrixXd definite_inverse_of(Eigen::MatrixXd matrix);
 
 /// Replaces a symmetric matrix by its eigenvectors, and returns its eigenvalues, rising.
 Eigen::VectorXd diagonalise_symmetric(Eigen::MatrixXd& matrix);
+
+struct QrFactors {
+  Eigen::MatrixXd q;          ///< square and orthogonal
+  Eigen::MatrixXd inverse_r;  ///< of the square, upper part of R
+};
+
+/// A = Q R, for a matrix of full rank with no more columns than rows.
+QrFactors qr_factors_of(const MatrixView& a);
+
+/// The shortest x that minimises |A x - b|, where A has no more columns than rows.
+Eigen::VectorXd least_squares(Eigen::MatrixXd a, Eigen::VectorXd b);
 
 }  // namespace druse

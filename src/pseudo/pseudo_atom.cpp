@@ -1,9 +1,9 @@
 #include "pseudo/pseudo_atom.hpp"
 
-#include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <numbers>
 #include <utility>
+#include "base/matrices.hpp"
 
 namespace druse {
 namespace {
@@ -27,10 +27,11 @@ struct AtomChannel {
       kinetic.col(i) = (a * (2 * l + 3) - 2 * a * a * r.square()) * basis.col(i).array();
     }
     const auto weighted = weights.matrix().asDiagonal();
-    const Eigen::MatrixXd orthonormal =
-        Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd>(basis.transpose() * weighted * basis).operatorInverseSqrt();
-    basis *= orthonormal;
-    fixed_part = basis.transpose() * weighted * kinetic * orthonormal;
+    Eigen::MatrixXd orthonormal = matrix_product(basis.transpose(), weighted * basis);
+    const Eigen::VectorXd norms = diagonalise_symmetric(orthonormal).cwiseSqrt();
+    orthonormal *= norms.cwiseInverse().asDiagonal();
+    basis = matrix_product(basis, orthonormal);
+    fixed_part = matrix_product(basis.transpose(), weighted * matrix_product(kinetic, orthonormal));
     fixed_part = ((fixed_part + fixed_part.transpose()) / 2).eval();
     for (const Shell& projector : pseudo.projectors) {
       const Eigen::VectorXd projection = basis.transpose() * (weights * projector.r_times_f).matrix();
@@ -89,11 +90,12 @@ void solve_pseudo_atom(Pseudopotential& pseudo) {
     std::vector<double> levels;
     shells.clear();
     for (const AtomChannel& channel : channels) {
-      const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> states(
-          channel.fixed_part + channel.basis.transpose() * potential.asDiagonal() * channel.basis);
+      Eigen::MatrixXd states =
+          channel.fixed_part + matrix_product(channel.basis.transpose(), potential.asDiagonal() * channel.basis);
+      const Eigen::VectorXd energies = diagonalise_symmetric(states);
       for (int n = 0; n < shells_of_a_channel; ++n) {
-        levels.push_back(states.eigenvalues()[n]);
-        shells.push_back({channel.l, channel.basis * states.eigenvectors().col(n), 0});
+        levels.push_back(energies[n]);
+        shells.push_back({channel.l, channel.basis * states.col(n), 0});
       }
     }
     occupy_shells(shells, levels, pseudo.valence);

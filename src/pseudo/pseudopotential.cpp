@@ -1,11 +1,11 @@
 #include "pseudo/pseudopotential.hpp"
 
-#include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <numbers>
 
 #include "base/algebra.hpp"
 #include "base/error.hpp"
+#include "base/matrices.hpp"
 #include "base/units.hpp"
 #include "pseudo/form_factor.hpp"
 
@@ -46,16 +46,16 @@ void Pseudopotential::add_projectors(int l, const std::vector<Eigen::ArrayXd>& r
   // Diagonalising in an orthonormal basis leaves no large terms that cancel, which single precision could not bear.
   Eigen::MatrixXd functions(grid.r.size(), coupling.cols());
   for (int i = 0; i < coupling.cols(); ++i) functions.col(i) = r_times_f[i];
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> overlap(functions.transpose() *
-                                                               grid.weights.matrix().asDiagonal() * functions);
-  const auto kept = (overlap.eigenvalues().array() > 1e-13 * overlap.eigenvalues().maxCoeff()).count();
+  Eigen::MatrixXd overlap = matrix_product(functions.transpose(), grid.weights.matrix().asDiagonal() * functions);
+  const Eigen::VectorXd squares = diagonalise_symmetric(overlap);
+  const auto kept = (squares.array() > 1e-13 * squares.maxCoeff()).count();
   if (kept == 0) return;
-  const Eigen::VectorXd norms = overlap.eigenvalues().tail(kept).cwiseSqrt();
-  const Eigen::MatrixXd parts = overlap.eigenvectors().rightCols(kept) * norms.asDiagonal();
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> modes(parts.transpose() * coupling * parts);
-  functions = functions * parts * norms.cwiseAbs2().cwiseInverse().asDiagonal() * modes.eigenvectors();
+  const Eigen::MatrixXd parts = overlap.rightCols(kept) * squares.tail(kept).cwiseSqrt().asDiagonal();
+  Eigen::MatrixXd modes = matrix_product(parts.transpose(), matrix_product(coupling, parts));
+  const Eigen::VectorXd strengths = diagonalise_symmetric(modes);
+  functions = matrix_product(functions, matrix_product(parts, squares.tail(kept).cwiseInverse().asDiagonal() * modes));
   for (int i = 0; i < kept; ++i) {
-    if (modes.eigenvalues()[i] != 0) projectors.push_back({l, functions.col(i), modes.eigenvalues()[i]});
+    if (strengths[i] != 0) projectors.push_back({l, functions.col(i), strengths[i]});
   }
 }
 

@@ -76,7 +76,8 @@ class BandSpace {
   [[nodiscard]] virtual BlockPtr scaled(const Block& block, std::span<const double> weights) const = 0;
 
   /// to = kept * to + factor * weights * from.
-  virtual void combine(double kept, Block& to, double factor, std::span<const double> weights, const Block& from) const = 0;
+  virtual void combine(double kept, Block& to, double factor, std::span<const double> weights,
+                       const Block& from) const = 0;
 
   /// The real part of the trace of a^H weights b.
   [[nodiscard]] virtual double real_trace(const Block& a, const Block& b, std::span<const double> weights) const = 0;
@@ -93,7 +94,7 @@ class BandSpace {
 
   /// Of sum_n weight_n <psi_n|operator|psi_n>, for each ProjectorSet.
   [[nodiscard]] virtual std::vector<ProjectorSlopes> projector_slopes(const Block& psi, const Block& projections,
- std::span<const double> weights) const = 0;
+                                                                      std::span<const double> weights) const = 0;
 
   [[nodiscard]] virtual Eigen::VectorXd kinetic_energies(const Block& psi) const = 0;
 

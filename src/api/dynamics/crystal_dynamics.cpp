@@ -2,8 +2,8 @@
 
 #include "api/one_structure.hpp"
 #include "base/text.hpp"
-#include "base/units.hpp"
 #include "base/threads.hpp"
+#include "base/units.hpp"
 #include "engines/dft/dft_engine.hpp"
 #include "formats/structure_file.hpp"
 #include "motion/car_parrinello/car_parrinello_system.hpp"
@@ -40,7 +40,8 @@ DynamicsPlan plan_for(const Structure& structure, bool is_cheap, const DynamicsS
 
 class Crystal : public DynamicsSubject {
  public:
-  Crystal(DynamicalSystem& system, const Structure& structure, int frame_every) : system_(system), structure_(structure), frame_every_(frame_every) {}
+  Crystal(DynamicalSystem& system, const Structure& structure, int frame_every)
+      : system_(system), structure_(structure), frame_every_(frame_every) {}
 
   DynamicalSystem& system() override { return system_; }
   [[nodiscard]] int atoms() const override { return structure_.size(); }
@@ -97,9 +98,9 @@ class CarParrinello final : public Crystal {
     // Twice what following the atoms takes (Blöchl and Parrinello, Phys. Rev. B 45, 9413).
     const Thermostat atoms = integrator.thermostats[0];
     if (std::min(atoms.first_energy, atoms.last_energy) == 0) fail("--electron-thermostat cannot hold 0 K");
-    integrator.thermostats.push_back({Thermostat::Kind::nose_hoover, 40 * system_.usual_timestep(),
-                                      2 * system_.following_energy(atoms.first_energy),
-                                      2 * system_.following_energy(atoms.last_energy), CarParrinelloSystem::electron_group});
+    integrator.thermostats.push_back(
+        {Thermostat::Kind::nose_hoover, 40 * system_.usual_timestep(), 2 * system_.following_energy(atoms.first_energy),
+         2 * system_.following_energy(atoms.last_energy), CarParrinelloSystem::electron_group});
   }
 
   [[nodiscard]] Columns columns() const override {
@@ -138,9 +139,10 @@ DynamicsResult run_crystal_dynamics(const Structure& cell, const DynamicsSetting
   const auto bytes = packed(start);
   identity["structure"] = content_hash(std::string(bytes.begin(), bytes.end()));
   identity["engine"] = loaded.identity;
-  const Path folder = settings.out.empty()
-                          ? Path(fmt::format("druse-md-{}-{}K", formula, settings.temperature.value_or(room_temperature)))
-                          : settings.out;
+  const Path folder =
+      settings.out.empty()
+          ? Path(fmt::format("druse-md-{}-{}K", formula, settings.temperature.value_or(room_temperature)))
+          : settings.out;
   progress.say(fmt::format("Dynamics of {} with {}. Results go to {}.", formula, loaded.name, folder.string()));
   if (!settings.is_car_parrinello()) {
     EngineSystem system(*engine, start);
@@ -150,7 +152,8 @@ DynamicsResult run_crystal_dynamics(const Structure& cell, const DynamicsSetting
   }
   const auto* dft = dynamic_cast<const DftEngine*>(engine.get());
   if (dft == nullptr) fail("--method car-parrinello needs Druse's own DFT, not {}", loaded.name);
-  if (plan.integrator.barostat) fail("Car-Parrinello needs a fixed cell; use --ensemble nvt, or --method born-oppenheimer");
+  if (plan.integrator.barostat)
+    fail("Car-Parrinello needs a fixed cell; use --ensemble nvt, or --method born-oppenheimer");
   dft->check(start.composition());
   if (settings.energies_every == 0) plan.energies_every = plan.table_every = 10;
   Team team(thread_count(settings.threads));

@@ -42,7 +42,8 @@ DynamicsFiles::DynamicsFiles(Path folder, Document identity, const std::vector<s
       fail("{} is not from this run, and would be replaced; use --out for a new folder", own.string());
     // The last structure is written whole. A file that the user has removed starts anew.
     if (!name.starts_with("last."))
-      std::filesystem::resize_file(own, std::min(std::filesystem::file_size(own), sizes_.value(name, std::uintmax_t{0})));
+      std::filesystem::resize_file(own,
+                                   std::min(std::filesystem::file_size(own), sizes_.value(name, std::uintmax_t{0})));
   }
   if (checkpoint.is_null()) save({});  // from now on, the files are known to be this run's
 }

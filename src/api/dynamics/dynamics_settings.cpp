@@ -18,7 +18,8 @@ void MolecularFiles::declare(Settings& settings) {
   settings.add("top", &top, "GROMACS's topology, for a `.gro` file.");
   settings.add("mdp", &mdp, "GROMACS's run parameters. Flags override them.");
   settings.add("ndx", &index, "An `.ndx` file, for groups beside the usual ones.");
-  settings.add("restraints", &restraints, "A `.gro` file with the places of restrained atoms. By default where they start.");
+  settings.add("restraints", &restraints,
+               "A `.gro` file with the places of restrained atoms. By default where they start.");
 }
 
 bool MolecularFiles::are_for(const Path& structure_file) const {
@@ -37,7 +38,9 @@ void DynamicsSettings::declare(Settings& settings) {
       .range(1, 1e15)
       .free_on_resume();
   settings
-      .add("timestep", &timestep, "In fs. By default from 0.4 with hydrogen to 2 with no element lighter than sulphur; for Car-Parrinello, by the orbitals' mass.")
+      .add("timestep", &timestep,
+           "In fs. By default from 0.4 with hydrogen to 2 with no element lighter than sulphur; for Car-Parrinello, by "
+           "the orbitals' mass.")
       .range(1e-4, 100);
   settings.add("ensemble", &ensemble,
                "`nve`, `nvt` or `npt`. By default `npt` if a pressure is given, and else `nvt`.");
@@ -48,19 +51,32 @@ void DynamicsSettings::declare(Settings& settings) {
   settings.add("thermostat_time", &thermostat_time, "Its time constant in fs, by default 100.").range(1e-3, 1e9);
   settings.add("pressure", &pressure, "In GPa.").range(-100, 1e5).measures(Quantity::pressure);
   settings.add("cell", &cell, "With `npt`: `flexible`, the default for crystals, or `isotropic`, for what may melt.");
-  settings.add("barostat_time", &barostat_time, "Its time constant in fs, if the bulk modulus is right. By default 1000.")
+  settings
+      .add("barostat_time", &barostat_time, "Its time constant in fs, if the bulk modulus is right. By default 1000.")
       .range(1e-3, 1e9);
   settings
-      .add("bulk_modulus", &bulk_modulus, "A guess in GPa, which sets only the barostat's pace. By default 200, and four times the pressure.")
+      .add("bulk_modulus", &bulk_modulus,
+           "A guess in GPa, which sets only the barostat's pace. By default 200, and four times the pressure.")
       .range(1e-6, 1e6)
       .measures(Quantity::pressure);
   settings.add("method", &method, "With DFT: `born-oppenheimer` or `car-parrinello`.");
-  settings.add("electron_mass", &electron_mass, "Car-Parrinello's, in atomic units. By default up to 400, as the gap and the atoms allow.").range(1, 1e5);
-  settings.add("mass_cutoff", &mass_cutoff, "The kinetic energy above which waves are heavier, in eV or with a unit. By default 2.5 Ry.").range(1, 1e5).measures(Quantity::energy);
-  settings.add("electron_thermostat", &electron_thermostat, "Hold the orbitals near the kinetic energy that following the atoms takes.");
-  settings.add("ground_state", &ground_state, "How the orbitals first get there: `conjugate-gradients`, the default, or `steepest-descent`.");
+  settings
+      .add("electron_mass", &electron_mass,
+           "Car-Parrinello's, in atomic units. By default up to 400, as the gap and the atoms allow.")
+      .range(1, 1e5);
+  settings
+      .add("mass_cutoff", &mass_cutoff,
+           "The kinetic energy above which waves are heavier, in eV or with a unit. By default 2.5 Ry.")
+      .range(1, 1e5)
+      .measures(Quantity::energy);
+  settings.add("electron_thermostat", &electron_thermostat,
+               "Hold the orbitals near the kinetic energy that following the atoms takes.");
+  settings.add("ground_state", &ground_state,
+               "How the orbitals first get there: `conjugate-gradients`, the default, or `steepest-descent`.");
   settings.add("seed", &seed, "Of the random numbers, by default 1.").range(0, 9e15);
-  settings.add("out", &out, "The run's folder. By default it is named after the cell and the temperature, or the `.mdp` file.")
+  settings
+      .add("out", &out,
+           "The run's folder. By default it is named after the cell and the temperature, or the `.mdp` file.")
       .free_on_resume();
   settings
       .add("frame_every", &frame_every,
@@ -128,7 +144,8 @@ void DynamicsSettings::apply_heat(DynamicsPlan& plan, const Thermostat& usual) c
   std::vector<Thermostat>& all = plan.integrator.thermostats;
   for (int group = all.empty() ? 0 : plan.groups; group < plan.groups; ++group) all.emplace_back(usual).group = group;
   for (Thermostat& one : all) {
-    if (!thermostat.empty()) one.kind = choice_in<Thermostat::Kind>(Table(thermostat, "--thermostat"), Thermostat::names);
+    if (!thermostat.empty())
+      one.kind = choice_in<Thermostat::Kind>(Table(thermostat, "--thermostat"), Thermostat::names);
     one.period = thermostat_time.value_or(one.period);
     if (temperature) one.first_energy = one.last_energy = *temperature * units::boltzmann;
     if (final_temperature) one.last_energy = *final_temperature * units::boltzmann;

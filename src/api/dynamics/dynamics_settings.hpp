@@ -14,8 +14,8 @@ struct DynamicsPlan {
   int groups = 1;
   std::int64_t seed = 1;
   int energies_every, table_every;  ///< the means are over the first; 0 is only at the ends
-  int checkpoint_every;  ///< 0 is by the clock, where a checkpoint has no effect on the results
-  double first_time = 0;                              ///< ps
+  int checkpoint_every;             ///< 0 is by the clock, where a checkpoint has no effect on the results
+  double first_time = 0;            ///< ps
 };
 
 /// GROMACS's files beside a .gro file.

@@ -17,7 +17,8 @@ constexpr const char* xtc_name = "trajectory.xtc";
 
 class Molecules final : public DynamicsSubject {
  public:
-  Molecules(const MolecularInput& input, molecular::MotionSettings motion, std::vector<int> compressed_atoms, Team& team)
+  Molecules(const MolecularInput& input, molecular::MotionSettings motion, std::vector<int> compressed_atoms,
+            Team& team)
       : input_(input), system_(input.model, std::move(motion), team), compressed_atoms_(std::move(compressed_atoms)) {}
 
   DynamicalSystem& system() override { return system_; }
@@ -46,7 +47,8 @@ class Molecules final : public DynamicsSubject {
     if (is_due(step, run.positions_every) || (is_compressed && !can_write_xtc())) frame.positions = now.positions;
     if (is_due(step, run.velocities_every)) frame.velocities = now.velocities;
     if (is_due(step, run.forces_every)) frame.forces = system_.field().forces();
-    if (frame.positions.size() + frame.velocities.size() + frame.forces.size() > 0) files.append(trr_name, trr_frame(frame));
+    if (frame.positions.size() + frame.velocities.size() + frame.forces.size() > 0)
+      files.append(trr_name, trr_frame(frame));
   }
 
   void write_last(const Path& folder) override {
@@ -67,14 +69,21 @@ MinimisationResult run_minimisation(const MolecularInput& input, std::int64_t st
   files.append(DynamicsFiles::energies_name, "step\tPotential\tlargest_force_kj_per_mol_nm\n");
   const Stopwatch clock;
   const molecular::RunParameters& run = input.run;
-  const molecular::Descent end =
-      minimise(input.model, run.lincs, {run.force_tolerance, run.first_move, steps}, team, [&](const molecular::Descent& now) {
-        files.append(DynamicsFiles::energies_name, fmt::format("{}\t{:.4f}\t{:.6g}\n", now.steps, now.energy, now.largest_force));
-        progress.show(fmt::format("step {}  {:.6g} kJ/mol  largest force {:.3g}", now.steps, now.energy, now.largest_force));
+  const molecular::Descent end = minimise(
+      input.model, run.lincs, {run.force_tolerance, run.first_move, steps}, team, [&](const molecular::Descent& now) {
+        files.append(DynamicsFiles::energies_name,
+                     fmt::format("{}\t{:.4f}\t{:.6g}\n", now.steps, now.energy, now.largest_force));
+        progress.show(
+            fmt::format("step {}  {:.6g} kJ/mol  largest force {:.3g}", now.steps, now.energy, now.largest_force));
       });
   write_text(folder / last_gro, format_gro(input.gro, end.configuration));
-  return {folder, end.largest_force <= run.force_tolerance, end.steps, end.energy, end.largest_force,
-          input.model.topology.describe_atom(end.atom), clock.seconds()};
+  return {folder,
+          end.largest_force <= run.force_tolerance,
+          end.steps,
+          end.energy,
+          end.largest_force,
+          input.model.topology.describe_atom(end.atom),
+          clock.seconds()};
 }
 
 std::vector<int> compressed_atoms_of(const molecular::RunParameters& run, const molecular::Groups& groups) {
@@ -92,10 +101,13 @@ std::vector<int> compressed_atoms_of(const molecular::RunParameters& run, const 
 std::variant<DynamicsResult, MinimisationResult> run_molecules(const Path& gro_file, const MolecularFiles& files,
                                                                const DynamicsSettings& settings, Progress& progress) {
   if (!settings.engine.value().is_null() || !settings.repeat.empty() || settings.is_car_parrinello())
-    fail("--engine, --repeat and --method are for crystals; with --top, the topology has the force field and the molecules");
+    fail(
+        "--engine, --repeat and --method are for crystals; with --top, the topology has the force field and the "
+        "molecules");
   MolecularInput input(gro_file, files);
   molecular::RunParameters& run = input.run;
-  if (settings.frame_every > 0) (run.compressed_every > 0 ? run.compressed_every : run.positions_every) = settings.frame_every;
+  if (settings.frame_every > 0)
+    (run.compressed_every > 0 ? run.compressed_every : run.positions_every) = settings.frame_every;
   const Path folder = settings.out.empty() ? Path("druse-md-" + files.mdp.stem().string()) : settings.out;
   Team team(thread_count(settings.threads));
   if (run.task == molecular::RunParameters::Task::minimisation) {
@@ -109,7 +121,8 @@ std::variant<DynamicsResult, MinimisationResult> run_molecules(const Path& gro_f
   identity.update(input.identity);
   progress.say(fmt::format("Dynamics of {} atoms. Results go to {}.", molecules.atoms(), folder.string()));
   if (run.compressed_every > 0 && !can_write_xtc())
-    progress.say("The chemfiles library is not installed, so the frames for .xtc go to trajectory.trr, with all atoms.");
+    progress.say(
+        "The chemfiles library is not installed, so the frames for .xtc go to trajectory.trr, with all atoms.");
   return run_dynamics(molecules, plan, folder, identity, progress);
 }
 

@@ -37,7 +37,11 @@ void check_names(const GroFile& gro, const molecular::Topology& topology, const 
 MolecularInput::MolecularInput(const Path& gro_file, const MolecularFiles& files)
     : run(molecular::read_run_parameters(files.mdp)),
       gro(read_gro(gro_file)),
-      model{molecular::read_topology(files.top, run.topology), run.nonbonded, std::move(gro.configuration), {}, run.scaling} {
+      model{molecular::read_topology(files.top, run.topology),
+            run.nonbonded,
+            std::move(gro.configuration),
+            {},
+            run.scaling} {
   check_names(gro, model.topology, gro_file);
   model.reference = {model.start.box, model.start.positions};
   if (!files.restraints.empty()) {
@@ -51,11 +55,13 @@ MolecularInput::MolecularInput(const Path& gro_file, const MolecularFiles& files
     fail("{}: {}", gro_file.string(), error.what());
   }
   const auto numbers = model.start.box.reshaped();
-  identity = {{"topology", model.topology.identity},
-              {".mdp file", run.identity},
-              {"start", {hash_of(model.start.positions), hash_of(model.start.velocities), std::vector(numbers.begin(), numbers.end())}},
-              {"reference for its restraints", hash_of(model.reference.positions)},
-              {"index file", files.index.empty() ? "" : content_hash(read_text(files.index))}};
+  identity = {
+      {"topology", model.topology.identity},
+      {".mdp file", run.identity},
+      {"start",
+       {hash_of(model.start.positions), hash_of(model.start.velocities), std::vector(numbers.begin(), numbers.end())}},
+      {"reference for its restraints", hash_of(model.reference.positions)},
+      {"index file", files.index.empty() ? "" : content_hash(read_text(files.index))}};
 }
 
 std::vector<std::pair<std::string, double>> terms_of(const molecular::MolecularField& field) {
@@ -81,8 +87,12 @@ MolecularEnergy molecular_energy(const MolecularInput& input, int threads) {
   field.evaluate(now, Detail::energy);
   const Mat3& virial = field.tally().virial;
   const double volume = now.box.determinant() * std::pow(units::nm, 3);
-  MolecularEnergy result{terms_of(field), field.potential_energy() * units::kj_per_mol, {},
-                         -(virial + virial.transpose()) / 2 * units::kj_per_mol / volume, volume, clock.seconds()};
+  MolecularEnergy result{terms_of(field),
+                         field.potential_energy() * units::kj_per_mol,
+                         {},
+                         -(virial + virial.transpose()) / 2 * units::kj_per_mol / volume,
+                         volume,
+                         clock.seconds()};
   for (const Point force : field.forces()) {
     if (!widened(force).allFinite())
       fail("{} has no finite force; move it", field.describe_contact(now, static_cast<int>(result.forces.size())));

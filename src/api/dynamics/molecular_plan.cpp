@@ -29,7 +29,8 @@ std::vector<Thermostat> thermostats_of(const RunParameters& run) {
 
 Barostat barostat_of(const RunParameters& run) {
   const auto by_axis = [](const std::array<double, 2>& values) { return Vec3(values[0], values[0], values[1]); };
-  return {by_axis(run.pressure) * units::bar, by_axis(run.compressibility) / units::bar, run.squeezing_period * units::ps,
+  return {by_axis(run.pressure) * units::bar, by_axis(run.compressibility) / units::bar,
+          run.squeezing_period * units::ps,
           run.is_semi_isotropic ? Barostat::Shape::semi_isotropic : Barostat::Shape::isotropic,
           static_cast<Barostat::Kind>(static_cast<int>(run.squeezing) - 1)};
 }
@@ -64,12 +65,13 @@ DynamicsPlan molecular_plan(const MolecularInput& input, const DynamicsSettings&
   for (const Thermostat& thermostat : integrator.thermostats) {
     // A chain is not stable with fewer updates, whatever the file says.
     const bool is_chain = thermostat.kind == Thermostat::Kind::nose_hoover;
-    integrator.thermostat_every = std::min(
-        integrator.thermostat_every,
-        coupling_interval(is_chain ? 0 : run.heating_every, thermostat.period, integrator.timestep, 5));
+    integrator.thermostat_every =
+        std::min(integrator.thermostat_every,
+                 coupling_interval(is_chain ? 0 : run.heating_every, thermostat.period, integrator.timestep, 5));
   }
   if (!integrator.barostat) return plan;
-  integrator.barostat_every = coupling_interval(run.squeezing_every, integrator.barostat->period, integrator.timestep, 25);
+  integrator.barostat_every =
+      coupling_interval(run.squeezing_every, integrator.barostat->period, integrator.timestep, 25);
   if (integrator.barostat->shape == Barostat::Shape::flexible) fail("molecules need --cell isotropic");
   if (integrator.barostat->kind == Barostat::Kind::rescale && integrator.thermostats.empty())
     fail("pcoupl = C-rescale needs a temperature; set tcoupl too");
@@ -80,7 +82,8 @@ molecular::MotionSettings motion_settings(const RunParameters& run, const Dynami
                                           const molecular::Groups& groups) {
   molecular::MotionSettings motion{plan.integrator.timestep / units::ps, run.lincs, run.tolerance, run.fixed_lists};
   for (const Thermostat& thermostat : plan.integrator.thermostats)
-    motion.bath_temperature = std::max(motion.bath_temperature, std::min(thermostat.first_energy, thermostat.last_energy) / units::boltzmann);
+    motion.bath_temperature =
+        std::max(motion.bath_temperature, std::min(thermostat.first_energy, thermostat.last_energy) / units::boltzmann);
   std::vector<std::string> baths(plan.groups, "System");
   std::ranges::transform(run.baths, baths.begin(), &RunParameters::Bath::group);
   motion.baths = {groups.division(baths, "tc-grps"), plan.groups};

@@ -42,7 +42,8 @@ class DynamicsRun {
       while (step_ < plan_.steps) {
         Random random = Random(plan_.seed).stream(++step_);
         plan_.integrator.step(system_, step_, static_cast<double>(step_) / static_cast<double>(plan_.steps),
-                              is_measured() || subject_.frame_needs_energy(step_) ? Detail::energy : Detail::forces, random);
+                              is_measured() || subject_.frame_needs_energy(step_) ? Detail::energy : Detail::forces,
+                              random);
         observe();
       }
       return {files_.folder(),
@@ -61,7 +62,9 @@ class DynamicsRun {
   }
 
  private:
-  [[nodiscard]] double time() const { return plan_.first_time + plan_.integrator.timestep / units::ps * static_cast<double>(step_); }
+  [[nodiscard]] double time() const {
+    return plan_.first_time + plan_.integrator.timestep / units::ps * static_cast<double>(step_);
+  }
   [[nodiscard]] bool has_row() const { return is_due(step_, plan_.table_every) || step_ == 0 || step_ == plan_.steps; }
   [[nodiscard]] bool is_measured() const { return has_row() || is_due(step_, plan_.energies_every); }
 
@@ -73,7 +76,8 @@ class DynamicsRun {
     }
     subject_.adapt(plan_);
     system_.update_forces(Detail::energy);
-    std::string heading = "step\ttime_ps\ttemperature_k\tpotential_ev\tkinetic_ev\tconserved_ev\tpressure_gpa\tvolume_a3";
+    std::string heading =
+        "step\ttime_ps\ttemperature_k\tpotential_ev\tkinetic_ev\tconserved_ev\tpressure_gpa\tvolume_a3";
     for (const auto& column : subject_.columns()) heading += '\t' + column.first;
     files_.append(DynamicsFiles::energies_name, heading + '\n');
     observe();
@@ -111,9 +115,9 @@ class DynamicsRun {
                        .conserved = plan_.integrator.conserved_energy(readings)};
     means_.add(now);
     if (has_row()) {
-      std::string row = fmt::format("{}\t{:.10g}\t{:.3f}\t{:.7f}\t{:.7f}\t{:.7f}\t{:.6f}\t{:.4f}", step_, now.time,
-                                    now.temperature, readings.potential, readings.kinetic, now.conserved, now.pressure,
-                                    now.volume);
+      std::string row =
+          fmt::format("{}\t{:.10g}\t{:.3f}\t{:.7f}\t{:.7f}\t{:.7f}\t{:.6f}\t{:.4f}", step_, now.time, now.temperature,
+                      readings.potential, readings.kinetic, now.conserved, now.pressure, now.volume);
       for (const auto& column : subject_.columns()) row += fmt::format("\t{:.9g}", column.second);
       files_.append(DynamicsFiles::energies_name, row + '\n');
     }

@@ -44,7 +44,8 @@ OrbitalFunctional::OrbitalFunctional(Method method, const Structure& structure, 
       grid_(basis_.waves, exact_grid_size(basis_, *band_engine_), only_identity),
       projectors_(nonlocal_projectors(cell_, waves_, team)) {
   if (method_.spins == 1 && std::abs(centred(cell_.electrons / 2)) > 1e-6)
-    fail("Car-Parrinello needs full bands, which {:g} electrons do not give; use a larger cell, or spin", cell_.electrons);
+    fail("Car-Parrinello needs full bands, which {:g} electrons do not give; use a larger cell, or spin",
+         cell_.electrons);
   for (int spin = 0; spin < method_.spins; ++spin) {
     if (fixed_bands(cell_, method_, spin) == 0) continue;
     spins_.push_back(spin);
@@ -54,7 +55,8 @@ OrbitalFunctional::OrbitalFunctional(Method method, const Structure& structure, 
     fail("{} plane waves are too few for {:g} electrons; raise ecut", 2 * waves_.size() - 1, cell_.electrons);
   const double needed = blocks_in_memory * sizeof(float) * 2 * waves_.size() * cell_.electrons / electrons_in_a_band();
   if (const double allowed = method_.memory.value_or(usable_memory()); needed > allowed)
-    fail("this run needs about {:.3g} GB of memory, but has {:.3g} GB; use a lower ecut or a smaller cell", needed / 1e9, allowed / 1e9);
+    fail("this run needs about {:.3g} GB of memory, but has {:.3g} GB; use a lower ecut or a smaller cell",
+         needed / 1e9, allowed / 1e9);
   terms_ = density_terms(basis_, method_, team);
   move_atoms(structure);
 }
@@ -62,7 +64,8 @@ OrbitalFunctional::OrbitalFunctional(Method method, const Structure& structure, 
 void OrbitalFunctional::move_atoms(const Structure& structure) {
   cell_ = Cell(structure, change_, method_);
   basis_.follow_atoms();
-  for (std::size_t kind = 0; kind < projectors_.size(); ++kind) projectors_[kind].positions = cell_.kinds[kind].positions;
+  for (std::size_t kind = 0; kind < projectors_.size(); ++kind)
+    projectors_[kind].positions = cell_.kinds[kind].positions;
   if (space_) {
     space_->set_projectors(projectors_);
   } else {
@@ -85,7 +88,8 @@ Orbitals OrbitalFunctional::starting_orbitals() {
   const auto points = electrons.take_points();
   Orbitals psi;
   for (std::size_t i = 0; i < spins_.size(); ++i)
-    psi.push_back(space_->select(*space_->adopt(*points[0]->spins[spins_[i]].psi, lowest_bands(waves_.size())), lowest_bands(bands_[i])));
+    psi.push_back(space_->select(*space_->adopt(*points[0]->spins[spins_[i]].psi, lowest_bands(waves_.size())),
+                                 lowest_bands(bands_[i])));
   return psi;
 }
 
@@ -128,7 +132,8 @@ double OrbitalFunctional::gap(const Orbitals& psi) {
     const BandMatrix places = BandMatrix::Identity(full + empty, full + empty);
     Bands bands;
     bands.count = full + empty;
-    bands.psi = space_->rotate(std::array{Product{psi[i].get(), places.topRows(full)}, Product{extra.get(), places.bottomRows(empty)}});
+    bands.psi = space_->rotate(
+        std::array{Product{psi[i].get(), places.topRows(full)}, Product{extra.get(), places.bottomRows(empty)}});
     Eigen::VectorXd tolerances = Eigen::VectorXd::Constant(bands.count, starting_tolerance);
     tolerances.segment(full - 1, 3).setConstant(level_tolerance);
     const Hamiltonian hamiltonian{*space_, potentials_[spins_[i]], true, precision_, empty, clock_};

@@ -8,8 +8,8 @@ namespace druse {
 /// A block of occupied orbitals for each spin that has any.
 using Orbitals = std::vector<BlockPtr>;
 
-/// The DFT engine's second face: the energy, H psi and the forces of given orbitals, which need not be the ground state.
-/// It works at Γ, in a fixed cell, with fixed occupations.
+/// The DFT engine's second face: the energy, H psi and the forces of given orbitals, which need not be the ground
+/// state. It works at Γ, in a fixed cell, with fixed occupations.
 class OrbitalFunctional {
  public:
   /// Throws if the method asks for other k-points, or the electrons do not fill whole bands.

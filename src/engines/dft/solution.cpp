@@ -17,8 +17,8 @@ std::unique_ptr<BandSpace> bare_space(const KPoint& point, const BandEngine& eng
 
 void SolutionHistory::add(Solution solution, const BandEngine& engine) {
   const auto k_of = [](const auto& point) { return point->waves.k; };
-  if (!steps_.empty() && (solution.change != steps_[0].change ||
-                          !std::ranges::equal(solution.points, steps_[0].points, {}, k_of, k_of))) {
+  if (!steps_.empty() &&
+      (solution.change != steps_[0].change || !std::ranges::equal(solution.points, steps_[0].points, {}, k_of, k_of))) {
     clear();
   }
   for (const auto& point : solution.points) {
@@ -37,15 +37,18 @@ void SolutionHistory::add(Solution solution, const BandEngine& engine) {
 Solution SolutionHistory::extrapolated(const BandEngine& engine) const {
   const Solution& last = steps_.front();
   const auto& weights = extrapolation_weights[steps_.size() - 1];
-  Solution next{last.structure, last.change, last.meshes, last.density_waves, last.bonding, {}, last.error, last.needs_dense_mesh};
+  Solution next{last.structure, last.change, last.meshes, last.density_waves,
+                last.bonding,   {},          last.error,  last.needs_dense_mesh};
   for (std::size_t age = 1; age < steps_.size(); ++age) {
     const Solution& earlier = steps_[age];
     next.structure.lattice += weights[age] * (earlier.structure.lattice - last.structure.lattice);
     for (int atom = 0; atom < last.structure.size(); ++atom)
-      next.structure.fractional[atom] += weights[age] * centred(earlier.structure.fractional[atom] - last.structure.fractional[atom]);
+      next.structure.fractional[atom] +=
+          weights[age] * centred(earlier.structure.fractional[atom] - last.structure.fractional[atom]);
     const auto places = last.density_waves->places_in(*earlier.density_waves);
     for (int wave = 0; wave < std::ssize(places); ++wave) {
-      if (places[wave] >= 0) next.bonding.row(wave) += weights[age] * (earlier.bonding.row(places[wave]) - last.bonding.row(wave));
+      if (places[wave] >= 0)
+        next.bonding.row(wave) += weights[age] * (earlier.bonding.row(places[wave]) - last.bonding.row(wave));
     }
   }
   for (std::size_t i = 0; i < last.points.size(); ++i) {
@@ -93,7 +96,8 @@ Document SolutionHistory::stored(const BandEngine& engine) const {
   return all;
 }
 
-void SolutionHistory::restore(const Document& stored, const Structure& model, const Method& method, const BandEngine& engine) {
+void SolutionHistory::restore(const Document& stored, const Structure& model, const Method& method,
+                              const BandEngine& engine) {
   clear();
   for (const Document& own : stored) {
     Solution& step = steps_.emplace_back(Solution{model});

@@ -203,7 +203,8 @@ HWY_INLINE Vectors cross(const Vectors& a, const Vectors& b) {
 HWY_INLINE Vectors gather(const Point* points, const int* indices) {
   std::array<Floats, 4> rows;
 #pragma GCC unroll 4
-  for (int i = 0; i < 4; ++i) rows[i] = joined<blocks>([&](int block) HWY_ATTR { return points[indices[4 * block + i]]; });
+  for (int i = 0; i < 4; ++i)
+    rows[i] = joined<blocks>([&](int block) HWY_ATTR { return points[indices[4 * block + i]]; });
   const auto columns = transposed(rows);
   return {columns[0], columns[1], columns[2]};
 }

@@ -60,7 +60,8 @@ void MolecularField::check(const Configuration& configuration) const {
       std::min((box * reducing_change(box)).colwise().norm().minCoeff() / 2, box.diagonal().minCoeff());
   if (!(cutoff < narrowest))
     fail("the cut-off of {:g} nm is over the {:.4g} nm that this box allows; use a larger box", cutoff, narrowest);
-  if (std::max({std::abs(box(0, 1)) / box(0, 0), std::abs(box(0, 2)) / box(0, 0), std::abs(box(1, 2)) / box(1, 1)}) > 0.75)
+  if (std::max({std::abs(box(0, 1)) / box(0, 0), std::abs(box(0, 2)) / box(0, 0), std::abs(box(1, 2)) / box(1, 1)}) >
+      0.75)
     fail("the box is too skewed; its vectors may lean by about half of those before them");
   if (model_.topology.atoms > highest_atom_density * box.determinant())
     fail("the box holds over {:g} atoms in each nm³", highest_atom_density);
@@ -71,9 +72,11 @@ void MolecularField::check(const Configuration& configuration) const {
     for (int atom = 0; atom < std::ssize(molecule.atoms); ++atom) {
       for (const int other : molecule.exclusions[atom]) {
         const Point d = positions[atom] - positions[other];
-        if (dot(d, d) < constants_.coulomb_reach || molecule.atoms[atom].charge * molecule.atoms[other].charge == 0) continue;
+        if (dot(d, d) < constants_.coulomb_reach || molecule.atoms[atom].charge * molecule.atoms[other].charge == 0)
+          continue;
         fail("{} and {} exclude each other, but are {:.3g} nm apart, which is beyond rcoulomb",
-             model_.topology.describe_atom(first + atom), model_.topology.describe_atom(first + other), std::sqrt(dot(d, d)));
+             model_.topology.describe_atom(first + atom), model_.topology.describe_atom(first + other),
+             std::sqrt(dot(d, d)));
       }
     }
   });

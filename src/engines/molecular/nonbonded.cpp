@@ -37,7 +37,8 @@ Polynomial fitted_polynomial(const std::function<double(double)>& f, double midd
     std::swap(chebyshev, before);
   }
   Polynomial result{};
-  for (int power = 0; power < terms; ++power) result[power] = static_cast<float>(total[power] / std::pow(middle, power));
+  for (int power = 0; power < terms; ++power)
+    result[power] = static_cast<float>(total[power] / std::pow(middle, power));
   return result;
 }
 

@@ -15,7 +15,8 @@ std::vector<std::pair<int, int>> ties_in(const Molecule& molecule) {
   for (const VirtualSite& site : molecule.sites)
     ties.insert(ties.end(), {{site.i, site.site}, {site.i, site.j}, {site.i, site.k}});
   for (const Interaction& interaction : molecule.interactions) {
-    for (int i = 1; i < atoms_of(interaction.form); ++i) ties.emplace_back(interaction.atoms[i - 1], interaction.atoms[i]);
+    for (int i = 1; i < atoms_of(interaction.form); ++i)
+      ties.emplace_back(interaction.atoms[i - 1], interaction.atoms[i]);
   }
   for (int atom = 0; atom < std::ssize(molecule.atoms); ++atom) {
     for (const int other : molecule.exclusions[atom]) ties.emplace_back(atom, other);
@@ -52,8 +53,10 @@ void WholeMolecules::join(Configuration& configuration) const {
     for (const auto& [a, b] : tree_of(molecule).ties) {
       const Point turns = box.turns_to_origin(positions[a] - positions[b]);
       if (dot(turns, turns) == 0) continue;
-      fail("{} and {} are bonded around the box. Periodic molecules are not supported; are the atoms in the topology's order?",
-           topology_.describe_atom(first + a), topology_.describe_atom(first + b));
+      fail(
+          "{} and {} are bonded around the box. Periodic molecules are not supported; are the atoms in the topology's "
+          "order?",
+          topology_.describe_atom(first + a), topology_.describe_atom(first + b));
     }
   });
 }

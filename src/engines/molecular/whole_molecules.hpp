@@ -10,10 +10,12 @@ class WholeMolecules {
  public:
   explicit WholeMolecules(const Topology& topology);
 
-  /// Moves atoms by lattice vectors to those that they are tied to. Throws for a molecule that is tied to its own image.
+  /// Moves atoms by lattice vectors to those that they are tied to. Throws for a molecule that is tied to its own
+  /// image.
   void join(Configuration& configuration) const;
 
-  /// Brings each piece's first atom back into the box, so that positions keep their precision. Restrained molecules stay.
+  /// Brings each piece's first atom back into the box, so that positions keep their precision. Restrained molecules
+  /// stay.
   void wrap(Configuration& configuration) const;
 
  private:
@@ -27,7 +29,9 @@ class WholeMolecules {
     std::vector<std::pair<int, int>> ties;
   };
 
-  [[nodiscard]] const Tree& tree_of(const Molecule& molecule) const { return trees_[&molecule - topology_.molecules.data()]; }
+  [[nodiscard]] const Tree& tree_of(const Molecule& molecule) const {
+    return trees_[&molecule - topology_.molecules.data()];
+  }
 
   const Topology& topology_;
   std::vector<Tree> trees_;

@@ -21,7 +21,8 @@ Point point_in(const LineReader& reader, std::string_view columns, std::size_t w
   if (columns.size() < 3 * width)
     reader.fail("the line ends before {}, whose numbers take {} columns each", meaning, width);
   Vec3 point;
-  for (int axis = 0; axis < 3; ++axis) point[axis] = reader.number(trimmed(columns.substr(axis * width, width)), meaning);
+  for (int axis = 0; axis < 3; ++axis)
+    point[axis] = reader.number(trimmed(columns.substr(axis * width, width)), meaning);
   if (point.cwiseAbs().maxCoeff() > farthest_coordinate) reader.fail("{} is over {:g}", meaning, farthest_coordinate);
   return narrowed(point);
 }
@@ -53,8 +54,8 @@ GroFile read_gro(const Path& path) {
   const std::string name = path.string();
   LineReader reader(text, name);
   GroFile file{.title = std::string(reader.line("the title"))};
-  const long atoms =
-      reader.integer(trimmed(reader.filled_line("the number of atoms")), "the number of atoms", 1, most_molecular_atoms);
+  const long atoms = reader.integer(trimmed(reader.filled_line("the number of atoms")), "the number of atoms", 1,
+                                    most_molecular_atoms);
   Configuration& read = file.configuration;
   std::size_t width = 0;
   bool has_velocities = false;

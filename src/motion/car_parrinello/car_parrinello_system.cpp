@@ -78,9 +78,10 @@ double CarParrinelloSystem::usual_timestep() const {
 void CarParrinelloSystem::check_gap() {
   gap_ = functional_.gap(orbitals_.psi());
   if (gap_ > least_gap) return;
-  fail("the gap at Γ is {:.3f} eV, too small for orbitals to follow the atoms; use --method born-oppenheimer, which has "
-       "smearing, or --repeat for a larger cell",
-       std::max(gap(), 0.0));
+  fail(
+      "the gap at Γ is {:.3f} eV, too small for orbitals to follow the atoms; use --method born-oppenheimer, which has "
+      "smearing, or --repeat for a larger cell",
+      std::max(gap(), 0.0));
 }
 
 void CarParrinelloSystem::update_forces(Detail detail) {
@@ -103,12 +104,14 @@ void CarParrinelloSystem::constrain_velocities() {
   // The next drift takes out the same, so this is needed only where the velocities are looked at.
   if (detail_ == Detail::forces && !settings_.has_thermostat) return;
   orbitals_.constrain_velocities();
-  hottest_ = std::max({hottest_, atoms_.kinetic_energy(0), atoms_.degrees_of_freedom(0) * units::boltzmann * coldest_reference / 2});
+  hottest_ = std::max(
+      {hottest_, atoms_.kinetic_energy(0), atoms_.degrees_of_freedom(0) * units::boltzmann * coldest_reference / 2});
   const double energy = kinetic_energy(electron_group);
   if (energy < 5 * following_energy(hottest_) + 0.1 * hottest_) return;
-  fail("the orbitals have heated up to {:.3g} eV, where following the atoms takes about {:.3g} eV, so the forces are no "
-       "longer right; use an --electron-mass under {:g}{}, or --method born-oppenheimer",
-       energy, following_energy(hottest_), orbitals_.mass, settings_.has_thermostat ? "" : ", --electron-thermostat");
+  fail(
+      "the orbitals have heated up to {:.3g} eV, where following the atoms takes about {:.3g} eV, so the forces are no "
+      "longer right; use an --electron-mass under {:g}{}, or --method born-oppenheimer",
+      energy, following_energy(hottest_), orbitals_.mass, settings_.has_thermostat ? "" : ", --electron-thermostat");
 }
 
 void CarParrinelloSystem::scale_velocities(int group, double factor) {
@@ -136,8 +139,12 @@ Readings CarParrinelloSystem::readings() const {
 }
 
 Document CarParrinelloSystem::checkpoint() {
-  return {{"atoms", atoms_.checkpoint()}, {"electrons", orbitals_.checkpoint()},
-          {"updates", updates_}, {"gap", gap_}, {"drag", drag_}, {"hottest", hottest_}};
+  return {{"atoms", atoms_.checkpoint()},
+          {"electrons", orbitals_.checkpoint()},
+          {"updates", updates_},
+          {"gap", gap_},
+          {"drag", drag_},
+          {"hottest", hottest_}};
 }
 
 void CarParrinelloSystem::restore(const Document& checkpoint) {

@@ -81,7 +81,8 @@ int find_ground_state(OrbitalFunctional& functional, Orbitals& psi, Descending m
     }
     direction = std::move(smoothed);
     const double slope = inner_product(space, direction, residuals);
-    const double later = inner_product(space, direction, residuals_of(functional, moved_along(space, psi, direction, length)));
+    const double later =
+        inner_product(space, direction, residuals_of(functional, moved_along(space, psi, direction, length)));
     length *= later > slope ? std::min(slope / (slope - later), 3.0) : 3;
     length = std::min(length, 0.5 * std::sqrt(bands / inner_product(space, direction, direction)));
     psi = moved_along(space, psi, direction, length);

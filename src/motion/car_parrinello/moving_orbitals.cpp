@@ -36,8 +36,7 @@ BandMatrix multipliers(const Eigen::MatrixXd& a, const Eigen::MatrixXd& b, const
 
 }  // namespace
 
-MovingOrbitals::MovingOrbitals(const OrbitalFunctional& functional, double mass_cutoff)
-    : functional_(functional) {
+MovingOrbitals::MovingOrbitals(const OrbitalFunctional& functional, double mass_cutoff) : functional_(functional) {
   for (int wave = 0; wave < functional.waves().size(); ++wave) {
     weights_.push_back(std::max(1.0, functional.waves().vector(wave).squaredNorm() / (2 * mass_cutoff)));
     inverse_weights_.push_back(1 / weights_.back());
@@ -57,14 +56,16 @@ void MovingOrbitals::come_from(const Orbitals& earlier, double time) {
     // Only the change of the span counts.
     const BandMatrix within = space.overlap(*psi_[i], *earlier[i], false);
     const Eigen::MatrixXd align = within.real().transpose() / time;
-    velocities_[i] = space.rotate(std::array{Product{earlier[i].get(), -align.cast<Complex>()},
-                                                    Product{psi_[i].get(), matrix_product(within.real(), align).cast<Complex>()}});
+    velocities_[i] =
+        space.rotate(std::array{Product{earlier[i].get(), -align.cast<Complex>()},
+                                Product{psi_[i].get(), matrix_product(within.real(), align).cast<Complex>()}});
   }
 }
 
 void MovingOrbitals::kick(const Orbitals& h_psi, double time) {
   for (std::size_t i = 0; i < psi_.size(); ++i)
-    functional_.space().combine(1, *velocities_[i], -functional_.electrons_in_a_band() * time / mass, inverse_weights_, *h_psi[i]);
+    functional_.space().combine(1, *velocities_[i], -functional_.electrons_in_a_band() * time / mass, inverse_weights_,
+                                *h_psi[i]);
 }
 
 // The constraints pull along psi / mu(G): psi + v dt + pull X must be orthonormal.
@@ -74,9 +75,11 @@ void MovingOrbitals::drift(double time) {
     Block& psi = *psi_[i];
     const BlockPtr pull = space.scaled(psi, inverse_weights_);
     space.combine(1, psi, time, {}, *velocities_[i]);
-    const Eigen::MatrixXd excess = space.overlap(psi, psi, true).real() - Eigen::MatrixXd::Identity(psi.bands(), psi.bands());
-    const BlockPtr correction = space.rotate(std::array{
-        Product{pull.get(), multipliers(excess, space.overlap(*pull, psi, false).real(), space.overlap(*pull, *pull, true).real())}});
+    const Eigen::MatrixXd excess =
+        space.overlap(psi, psi, true).real() - Eigen::MatrixXd::Identity(psi.bands(), psi.bands());
+    const BlockPtr correction =
+        space.rotate(std::array{Product{pull.get(), multipliers(excess, space.overlap(*pull, psi, false).real(),
+                                                                space.overlap(*pull, *pull, true).real())}});
     space.combine(1, psi, 1, {}, *correction);
     space.combine(1, *velocities_[i], 1 / time, {}, *correction);
   }
@@ -93,18 +96,21 @@ void MovingOrbitals::constrain_velocities() {
 }
 
 void MovingOrbitals::scale_velocities(double factor) {
-  for (const BlockPtr& velocities : velocities_) functional_.space().combine(1, *velocities, factor - 1, {}, *velocities);
+  for (const BlockPtr& velocities : velocities_)
+    functional_.space().combine(1, *velocities, factor - 1, {}, *velocities);
 }
 
 double MovingOrbitals::kinetic_energy() const {
   double sum = 0;
-  for (const BlockPtr& velocities : velocities_) sum += functional_.space().real_trace(*velocities, *velocities, weights_);
+  for (const BlockPtr& velocities : velocities_)
+    sum += functional_.space().real_trace(*velocities, *velocities, weights_);
   return mass * sum;
 }
 
 double MovingOrbitals::dragged_mass() const {
   std::vector<double> moments = weights_;
-  for (int wave = 0; wave < std::ssize(moments); ++wave) moments[wave] *= functional_.waves().vector(wave).squaredNorm();
+  for (int wave = 0; wave < std::ssize(moments); ++wave)
+    moments[wave] *= functional_.waves().vector(wave).squaredNorm();
   double sum = 0;
   for (const BlockPtr& block : psi_) sum += functional_.space().real_trace(*block, *block, moments);
   return 2 * sum / 3;

@@ -6,8 +6,8 @@ namespace druse {
 
 /// Orbitals with a fictitious mass, which stay orthonormal. In atomic units, with f electrons in a band,
 ///   mu(G) psi'' = -f H psi + psi Lambda,   K = sum mu(G) |psi'(G)|^2.
-/// Short waves are heavier, mu(G) = mu max(1, G^2 / (2 E_c)), so that none is much faster than the wave at E_c (Tassone,
-/// Mauri and Car, Phys. Rev. B 50, 10561).
+/// Short waves are heavier, mu(G) = mu max(1, G^2 / (2 E_c)), so that none is much faster than the wave at E_c
+/// (Tassone, Mauri and Car, Phys. Rev. B 50, 10561).
 class MovingOrbitals {
  public:
   MovingOrbitals(const OrbitalFunctional& functional, double mass_cutoff);

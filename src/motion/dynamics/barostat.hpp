@@ -23,7 +23,8 @@ struct Barostat {
   std::array<double, 3> strain_rate{};
 
   /// The symmetric stretch for a step of that length.
-  [[nodiscard]] Mat3 stretch_for(const Mat3& present, double volume, double time, double thermal_energy, Random& random);
+  [[nodiscard]] Mat3 stretch_for(const Mat3& present, double volume, double time, double thermal_energy,
+                                 Random& random);
 };
 
 }  // namespace druse

@@ -6,8 +6,9 @@
 namespace druse {
 
 EngineSystem::EngineSystem(Engine& engine, Structure structure)
-    : EngineSystem([&engine](const Structure& now) -> const Evaluation& { return engine.evaluate(now, {.is_next_step = true}); },
-                   std::move(structure)) {
+    : EngineSystem(
+          [&engine](const Structure& now) -> const Evaluation& { return engine.evaluate(now, {.is_next_step = true}); },
+          std::move(structure)) {
   engine_ = &engine;
 }
 
@@ -70,7 +71,9 @@ void EngineSystem::stretch(const Mat3& by) {
 
 double EngineSystem::degrees_of_freedom(int /*group*/) const { return 3 * (structure_.size() - std::max(pinned_, 1)); }
 
-double EngineSystem::kinetic_energy(int /*group*/) const { return velocities_.colwise().squaredNorm().dot(masses_) / 2; }
+double EngineSystem::kinetic_energy(int /*group*/) const {
+  return velocities_.colwise().squaredNorm().dot(masses_) / 2;
+}
 
 Readings EngineSystem::readings() const {
   Mat3 flux = Mat3::Zero();
@@ -81,7 +84,7 @@ Readings EngineSystem::readings() const {
 
 Document EngineSystem::checkpoint() {
   return {{"engine", engine_ != nullptr ? engine_->saved_state() : Document()},
-{"lattice", bytes_of_matrix(structure_.lattice)},
+          {"lattice", bytes_of_matrix(structure_.lattice)},
           {"fractional", bytes_of_matrix(structure_.fractional)},
           {"velocities", bytes_of_matrix(velocities_)},
           {"accelerations", bytes_of_matrix(accelerations_)},

@@ -5,7 +5,8 @@
 
 namespace druse {
 
-/// Atoms that move under any engine's forces. Pinned atoms stay where they are, and without any the centre of mass does.
+/// Atoms that move under any engine's forces. Pinned atoms stay where they are, and without any the centre of mass
+/// does.
 class EngineSystem final : public DynamicalSystem {
  public:
   using Evaluate = std::function<const Evaluation&(const Structure&)>;

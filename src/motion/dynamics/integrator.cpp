@@ -19,7 +19,8 @@ void Integrator::step(DynamicalSystem& system, std::int64_t number, double progr
   Mat3 strain = Mat3::Zero();
   if (stretches) {
     const double thermal_energy = thermostats.empty() ? 0 : thermostats[0].thermal_energy(progress);
-    strain = barostat->stretch_for(before, volume, barostat_every * timestep, thermal_energy, random) - Mat3::Identity();
+    strain =
+        barostat->stretch_for(before, volume, barostat_every * timestep, thermal_energy, random) - Mat3::Identity();
   }
   system.kick(share);
   if (splits_drift) {

@@ -12,7 +12,7 @@ struct Thermostat {
   static constexpr std::array<std::string_view, 3> names = {"rescale", "langevin", "nose-hoover"};
 
   Kind kind = Kind::rescale;
-  double period = 100;  ///< fs
+  double period = 100;                                  ///< fs
   double first_energy = 0, last_energy = first_energy;  ///< kT at the start and at the end of the run
   int group = 0;
   std::array<double, 3> chain{};  ///< the friction of each of Nosé and Hoover's links, in 1/fs

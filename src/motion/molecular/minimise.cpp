@@ -27,7 +27,9 @@ double largest_norm(const Eigen::VectorXd& flat, int* atom = nullptr) {
 class Surface {
  public:
   Surface(const Model& model, const LincsSettings& lincs, Team& team)
-      : model_(model), field_(model, team), constraints_(model.topology, {std::max(lincs.order, 8), std::max(lincs.iterations, 2)}, false, team) {}
+      : model_(model),
+        field_(model, team),
+        constraints_(model.topology, {std::max(lincs.order, 8), std::max(lincs.iterations, 2)}, false, team) {}
 
   /// Takes a step from the point, and returns the gradient there along the constraints. The energy is NaN if they fail.
   Eigen::VectorXd move(Descent& point, Eigen::VectorXd& step) {
@@ -45,7 +47,8 @@ class Surface {
     point.energy = field_.potential_energy();
     // Atoms that overlap have forces near the end of the floats' range, or past it.
     Points forces = field_.forces();
-    for (Point& force : forces) force = force == force ? (force > 1e30F ? 1e30F : (force < -1e30F ? -1e30F : force)) : 0;  // NOLINT
+    for (Point& force : forces)
+      force = force == force ? (force > 1e30F ? 1e30F : (force < -1e30F ? -1e30F : force)) : 0;  // NOLINT
     // A short move each way takes out what is left of the constraints' own error.
     const double time = 0.005 / std::max(largest_norm(flattened(forces)), 1.0);
     Points ahead(forces.size());
@@ -82,9 +85,11 @@ Descent minimise(const Model& model, const LincsSettings& lincs, const MinimumSo
   Eigen::VectorXd gradient = surface.move(best, step);
   if (!std::isfinite(best.energy) || !gradient.allFinite()) {
     const Eigen::VectorXd& broken = gradient.size() > 0 ? gradient : step;
-    const auto first = std::ranges::find_if(broken, [](double value) { return !std::isfinite(value); }) - broken.begin();
-    fail("{} has no finite energy or cannot be constrained; move it",
-         surface.field().describe_contact(model.start, first < broken.size() ? static_cast<int>(first / 3) : best.atom));
+    const auto first =
+        std::ranges::find_if(broken, [](double value) { return !std::isfinite(value); }) - broken.begin();
+    fail(
+        "{} has no finite energy or cannot be constrained; move it",
+        surface.field().describe_contact(model.start, first < broken.size() ? static_cast<int>(first / 3) : best.atom));
   }
   passed(best);
   Lbfgs curvature(static_cast<int>(step.size()), remembered_steps);

@@ -32,7 +32,9 @@ Point normal_point(Random& random) {
   return Point{quantiles[draw % size], quantiles[(draw >> bits) % size], quantiles[(draw >> 2 * bits) % size], 0};
 }
 
-Point times(const std::array<Point, 3>& columns, Point p) { return p[0] * columns[0] + p[1] * columns[1] + p[2] * columns[2]; }
+Point times(const std::array<Point, 3>& columns, Point p) {
+  return p[0] * columns[0] + p[1] * columns[1] + p[2] * columns[2];
+}
 
 std::array<Point, 3> columns_of(const Mat3& m) { return {narrowed(m.col(0)), narrowed(m.col(1)), narrowed(m.col(2))}; }
 
@@ -137,7 +139,8 @@ void MolecularSystem::search() {
 }
 
 void MolecularSystem::update_forces(Detail detail) {
-  if (updates_++ > 0 && settings_.resting_every > 0 && updates_ % settings_.resting_every == 1 % settings_.resting_every)
+  if (updates_++ > 0 && settings_.resting_every > 0 &&
+      updates_ % settings_.resting_every == 1 % settings_.resting_every)
     stop_centres();
   evaluate(detail);
 }
@@ -192,9 +195,10 @@ void MolecularSystem::blow_up(int atom, double time) const {
   int culprit = atom;
   for (int other = std::max(atom - 4, 0); other < std::min(atom + 5, model_.topology.atoms); ++other)
     culprit = flight(other) > flight(culprit) ? other : culprit;
-  fail("the run has blown up: {} has a force of {:.3g} kJ/mol/nm, and moves too far in one step. Minimise the energy "
-       "first, or use a shorter step",
-       field_.describe_contact(now_, culprit), widened(field_.forces()[culprit]).norm());
+  fail(
+      "the run has blown up: {} has a force of {:.3g} kJ/mol/nm, and moves too far in one step. Minimise the energy "
+      "first, or use a shorter step",
+      field_.describe_contact(now_, culprit), widened(field_.forces()[culprit]).norm());
 }
 
 void MolecularSystem::kick(double time) {

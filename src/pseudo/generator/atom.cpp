@@ -1,9 +1,9 @@
 #include "pseudo/generator/atom.hpp"
 
-#include <Eigen/QR>
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/matrices.hpp"
 
 namespace druse {
 namespace {
@@ -21,7 +21,7 @@ class PotentialMixer {
     for (int i = 0; i < changes.cols(); ++i) changes.col(i) = weights * (residual - history_[i].second);
     const Eigen::ArrayXd plain = mixed;
     if (!history_.empty()) {
-      const Eigen::VectorXd along = changes.colPivHouseholderQr().solve((weights * residual).matrix());
+      const Eigen::VectorXd along = least_squares(changes, weights * residual);
       for (int i = 0; i < along.size(); ++i) mixed -= along[i] * (plain - history_[i].first);
     }
     history_.emplace_back(plain, residual);

@@ -5,6 +5,7 @@
 
 #include "base/algebra.hpp"
 #include "base/error.hpp"
+#include "base/matrices.hpp"
 #include "pseudo/generator/pseudo_waves.hpp"
 #include "pseudo/generator/transferability.hpp"
 
@@ -69,7 +70,8 @@ void add_channel(const Atom& atom, std::span<const PseudoWave> waves, const Eige
   }
   for (int i = 0; i < functions.cols(); ++i)
     overlaps.col(i) = functions.transpose() * (weights * projectors[i]).matrix();
-  pseudo.add_projectors(waves[0].l, projectors, ((overlaps + overlaps.transpose()) / 2).inverse());
+  const QrFactors factors = qr_factors_of((overlaps + overlaps.transpose()) / 2);
+  pseudo.add_projectors(waves[0].l, projectors, matrix_product(factors.inverse_r, factors.q.transpose()));
 }
 
 }  // namespace

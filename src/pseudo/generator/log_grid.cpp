@@ -1,10 +1,10 @@
 #include "pseudo/generator/log_grid.hpp"
 
-#include <Eigen/QR>
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <utility>
+#include "base/matrices.hpp"
 
 namespace druse {
 
@@ -56,7 +56,7 @@ Eigen::VectorXd LogGrid::derivatives_at(const Eigen::ArrayXd& f, double radius, 
   Eigen::MatrixXd powers(points, degree + 1);
   for (int power = 0; power <= degree; ++power)
     powers.col(power) = ((r.segment(first, points) - radius) / width).pow(power);
-  Eigen::VectorXd derivatives = powers.householderQr().solve(f.segment(first, points).matrix()).head(count);
+  Eigen::VectorXd derivatives = least_squares(powers, f.segment(first, points)).head(count);
   for (int order = 1; order < count; ++order) derivatives.tail(count - order) *= order / width;
   return derivatives;
 }

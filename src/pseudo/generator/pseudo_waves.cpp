@@ -1,10 +1,9 @@
 #include "pseudo/generator/pseudo_waves.hpp"
 
-#include <Eigen/Eigenvalues>
-#include <Eigen/QR>
 #include <numbers>
 
 #include "base/error.hpp"
+#include "base/matrices.hpp"
 #include "pseudo/form_factor.hpp"
 
 namespace druse {
@@ -37,16 +36,15 @@ Eigen::ArrayXd wave_numbers_for(int l, const Recipe::Channel& channel, const Eig
 
 /// The least of z^T M z + 2 g.z on a sphere. There (M - lambda) z = -g, with lambda below M's eigenvalues.
 Eigen::VectorXd least_on_sphere(const Eigen::MatrixXd& matrix, const Eigen::VectorXd& gradient, double radius) {
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> modes(matrix);
-  const Eigen::ArrayXd pulls = -modes.eigenvectors().transpose() * gradient;
-  const auto point_at = [&](double depth) -> Eigen::VectorXd {
-    return pulls / (modes.eigenvalues().array() - modes.eigenvalues()[0] + depth);
-  };
+  Eigen::MatrixXd modes = matrix;
+  const Eigen::ArrayXd values = diagonalise_symmetric(modes);
+  const Eigen::ArrayXd pulls = -modes.transpose() * gradient;
+  const auto point_at = [&](double depth) -> Eigen::VectorXd { return pulls / (values - values[0] + depth); };
   double low = 1e-16;
   double high = 1e10;
   for (int step = 0; step < 80; ++step)
     (point_at(std::sqrt(low * high)).norm() > radius ? low : high) = std::sqrt(low * high);
-  return modes.eigenvectors() * point_at(high).normalized() * radius;
+  return modes * point_at(high).normalized() * radius;
 }
 
 /// The optimisation of one channel, on orthonormal combinations of the Bessel functions.
@@ -62,8 +60,7 @@ class WaveOptimiser {
     const Eigen::MatrixXd samples =
         core.weights.sqrt().matrix().asDiagonal() * bessel_table(l, core.points, wave_numbers_);
     const int count = channel.functions;
-    to_bessel_ = samples.householderQr().matrixQR().topRows(count).triangularView<Eigen::Upper>().solve(
-        Eigen::MatrixXd::Identity(count, count));
+    to_bessel_ = qr_factors_of(samples).inverse_r;
     const Eigen::MatrixXd basis = samples * to_bessel_;
 
     // u'' = (l (l + 1) / r^2 - q^2) u gives the higher derivatives at the radius from the first two.
@@ -102,11 +99,8 @@ class WaveOptimiser {
       conditions.row(channel_.conditions + i) = done_[i].first;
       targets[channel_.conditions + i] = inside(done_[i].second * wave.all_electron);
     }
-    const Eigen::HouseholderQR<Eigen::MatrixXd> qr(conditions.transpose());
-    const Eigen::MatrixXd rotation = qr.householderQ();
-    const Eigen::VectorXd fixed =
-        rotation.leftCols(targets.size()) *
-        qr.matrixQR().topRows(targets.size()).triangularView<Eigen::Upper>().transpose().solve(targets);
+    const auto [rotation, inverse_r] = qr_factors_of(conditions.transpose());
+    const Eigen::VectorXd fixed = rotation.leftCols(targets.size()) * (inverse_r.transpose() * targets);
     const Eigen::MatrixXd free = rotation.rightCols(channel_.functions - targets.size());
     const double norm_left = inside(wave.all_electron.square()) - fixed.squaredNorm();
     if (!(norm_left > 0))

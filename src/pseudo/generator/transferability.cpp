@@ -1,9 +1,9 @@
 #include "pseudo/generator/transferability.hpp"
 
-#include <Eigen/Eigenvalues>
 #include <numbers>
 
 #include "base/error.hpp"
+#include "base/matrices.hpp"
 #include "pseudo/form_factor.hpp"
 
 namespace druse {
@@ -33,7 +33,7 @@ Eigen::VectorXd pseudo_levels(const Pseudopotential& pseudo, const Eigen::ArrayX
     const Eigen::VectorXd projection = basis.transpose() * (weights * projector.r_times_f.head(wall + 1)).matrix();
     if (projector.l == l) hamiltonian += projector.weight * projection * projection.transpose();
   }
-  return hamiltonian.selfadjointView<Eigen::Lower>().eigenvalues();
+  return diagonalise_symmetric(hamiltonian);
 }
 
 }  // namespace

@@ -94,7 +94,8 @@ class CpuBandSpace final : public BandSpace {
     return result;
   }
 
-  void combine(double kept, Block& to, double factor, std::span<const double> weights, const Block& from) const override {
+  void combine(double kept, Block& to, double factor, std::span<const double> weights,
+               const Block& from) const override {
     LaneBlock<T>& sum = own(to);
     const LaneBlock<T>& added = own(from);
     for_each_row(weights, [&](int row, T weight) {
@@ -106,7 +107,8 @@ class CpuBandSpace final : public BandSpace {
     const LaneBlock<T>& left = own(a);
     const LaneBlock<T>& right = own(b);
     Eigen::VectorXd parts(waves_.size());
-    for_each_row(weights, [&](int row, T weight) { parts[row] = weight * (row_of(left, row) * row_of(right, row)).sum(); });
+    for_each_row(weights,
+                 [&](int row, T weight) { parts[row] = weight * (row_of(left, row) * row_of(right, row)).sum(); });
     return parts.sum();
   }
 

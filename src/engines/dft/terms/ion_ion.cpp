@@ -30,8 +30,8 @@ void add_ewald_term(const DensityBasis& basis, Derivatives& derivatives) {
   const double far = terms.sum() - pi * square(cell.electrons / a) / (2 * cell.volume);
   derivatives.energy += far;
   if (derivatives.wants_virial)
-  derivatives.virial +=
-      basis.second_moment(terms * (basis.coulomb / (4 * pi) + 1 / (4 * a * a))) - far * Mat3::Identity();
+    derivatives.virial +=
+        basis.second_moment(terms * (basis.coulomb / (4 * pi) + 1 / (4 * a * a))) - far * Mat3::Identity();
   for (int kind = 0; kind < std::ssize(cell.kinds); ++kind)
     derivatives.by_structure_factor.col(kind).array() += cell.kinds[kind].species->valence * kernel * total;
 

@@ -13,7 +13,8 @@ constexpr double lowest_tabulated = 0x1p-33;
 constexpr double highest_tabulated = 0x1p12;
 
 constexpr std::uint64_t interval_of(double density) {
-  return (std::bit_cast<std::uint64_t>(density) - std::bit_cast<std::uint64_t>(lowest_tabulated)) >> bits_within_interval;
+  return (std::bit_cast<std::uint64_t>(density) - std::bit_cast<std::uint64_t>(lowest_tabulated)) >>
+         bits_within_interval;
 }
 
 double start_of_interval(std::uint64_t interval) {

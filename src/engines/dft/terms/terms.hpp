@@ -11,7 +11,7 @@ struct Derivatives {
   double energy = 0;
   std::vector<Vec3> gradient;
   Mat3 virial = Mat3::Zero();  ///< dE/d(strain)
-  bool wants_virial = true;  ///< if not, terms may leave out that and the energy
+  bool wants_virial = true;    ///< if not, terms may leave out that and the energy
 
   /// More of the gradient, for DensityBasis::gradient_from. Terms of the orbitals leave it empty.
   Eigen::MatrixXcd by_structure_factor;
@@ -59,7 +59,8 @@ void add_kinetic_term(const OccupiedOrbitals& orbitals, Derivatives& derivatives
 
 /// The projectors that a BandSpace needs for the non-local term.
 std::vector<ProjectorSet> nonlocal_projectors(const Cell& cell, const PlaneWaves& waves, Team& team);
-void add_nonlocal_term(const Cell& cell, const OccupiedOrbitals& orbitals, const Block& projections, Team& team, Derivatives& derivatives);
+void add_nonlocal_term(const Cell& cell, const OccupiedOrbitals& orbitals, const Block& projections, Team& team,
+                       Derivatives& derivatives);
 
 void add_ewald_term(const DensityBasis& basis, Derivatives& derivatives);
 

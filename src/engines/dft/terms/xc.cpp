@@ -18,8 +18,7 @@ class XcTerm final : public DensityTerm {
         components_(kernel_.uses_gradient() ? 4 : 1),
         cores_(Eigen::ArrayXXd::Zero(basis.size(), basis.structure_factors.cols())) {
     for (int kind = 0; kind < basis.structure_factors.cols(); ++kind) {
-      if (const auto& form = basis.cell.kinds[kind].species->core_density)
-        cores_.col(kind) = basis.values_of(*form);
+      if (const auto& form = basis.cell.kinds[kind].species->core_density) cores_.col(kind) = basis.values_of(*form);
     }
   }
 

@@ -39,7 +39,8 @@ Constraints::Constraints(const Topology& topology, const LincsSettings& settings
     for (const auto& [a, b, length] : molecule.constraints)
       bonds.push_back({first + std::min(a, b), first + std::max(a, b), length});
     for (const auto& [oxygen, bond, span] : molecule.waters) {
-      const std::array shape = {bond, span, 1.0 / inverse_masses[first + oxygen], 1.0 / inverse_masses[first + oxygen + 1]};
+      const std::array shape = {bond, span, 1.0 / inverse_masses[first + oxygen],
+                                1.0 / inverse_masses[first + oxygen + 1]};
       const auto is_alike = [&](const WaterSet& set) {
         return shape == std::array{set.bond, set.span, set.oxygen_mass, set.hydrogen_mass};
       };

@@ -15,8 +15,9 @@ Lincs::Lincs(std::span<const Constraint> constraints, std::span<const float> inv
   std::map<int, std::vector<int>> bonds_at;
   for (const auto& [first, second, length] : constraints) {
     for (const int atom : {first, second}) bonds_at[atom].push_back(static_cast<int>(bonds_.size()));
-    bonds_.push_back({first, second, static_cast<float>(length), 1 / std::sqrt(inverse_masses[first] + inverse_masses[second]),
-                      inverse_masses[first], inverse_masses[second]});
+    bonds_.push_back({first, second, static_cast<float>(length),
+                      1 / std::sqrt(inverse_masses[first] + inverse_masses[second]), inverse_masses[first],
+                      inverse_masses[second]});
   }
   bool has_triangle = false;
   for (int own = 0; own < std::ssize(bonds_); ++own) {

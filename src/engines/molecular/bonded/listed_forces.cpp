@@ -74,7 +74,8 @@ void ListedForces::deliver(std::span<Point> forces, Team& team) const {
   team.for_pieces(end_, atoms_for_a_thread, [&](int first, int end) {
     for (const Piece& piece : pieces_) {
       const int own_end = std::min(end, piece.first + static_cast<int>(piece.forces.size()));
-      for (int atom = std::max(first, piece.first); atom < own_end; ++atom) forces[atom] += piece.forces[atom - piece.first];
+      for (int atom = std::max(first, piece.first); atom < own_end; ++atom)
+        forces[atom] += piece.forces[atom - piece.first];
     }
   });
 }

@@ -38,7 +38,8 @@ class Batch {
       : list_(list),
         job_(job),
         atoms_(&list.atoms[first / widest_vector * widest_vector * atoms_of(list.form) + first % widest_vector]),
-        parameters_(&list.parameters[first / widest_vector * widest_vector * list.parameters_each + first % widest_vector]),
+        parameters_(
+            &list.parameters[first / widest_vector * widest_vector * list.parameters_each + first % widest_vector]),
         count_(std::min(lanes, list.count - static_cast<int>(first))) {}
 
   /// Adds the forces, and returns the energies but for Coulomb's.
@@ -65,9 +66,15 @@ class Batch {
     Floats foot_i, foot_l;    ///< r_ij and r_kl along r_kj, as shares of it
   };
 
-  [[nodiscard]] HWY_NOINLINE Vectors position(std::ptrdiff_t atom) const { return gather(job_.positions, atoms_ + atom * widest_vector); }
-  HWY_NOINLINE void push(std::ptrdiff_t atom, const Vectors& force) const { scatter(force, job_.forces, atoms_ + atom * widest_vector); }
-  [[nodiscard]] Floats parameter(std::ptrdiff_t which) const { return read<Floats>(parameters_ + which * widest_vector); }
+  [[nodiscard]] HWY_NOINLINE Vectors position(std::ptrdiff_t atom) const {
+    return gather(job_.positions, atoms_ + atom * widest_vector);
+  }
+  HWY_NOINLINE void push(std::ptrdiff_t atom, const Vectors& force) const {
+    scatter(force, job_.forces, atoms_ + atom * widest_vector);
+  }
+  [[nodiscard]] Floats parameter(std::ptrdiff_t which) const {
+    return read<Floats>(parameters_ + which * widest_vector);
+  }
 
   Floats two_atoms(Floats& coulomb) const {
     const Vectors d = position(0) - position(1);

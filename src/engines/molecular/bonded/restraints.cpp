@@ -20,7 +20,8 @@ Restraints::Restraints(const Topology& topology, const Configuration& start, con
     if (scaling == ReferenceScaling::centre && mass > 0) scaled = narrowed(centre / mass);
     anchor.fixed -= scaled;
     anchor.fractional = narrowed(to_fractional * widened(scaled));
-    anchor.fractional += box.turns_to_origin(anchor.fixed + box.vector(anchor.fractional) - start.positions[anchor.atom]);
+    anchor.fractional +=
+        box.turns_to_origin(anchor.fixed + box.vector(anchor.fractional) - start.positions[anchor.atom]);
   }
 }
 

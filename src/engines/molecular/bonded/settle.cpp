@@ -55,11 +55,14 @@ void settle(const WaterSet& waters, int first, int end, const Point* positions, 
     const Floats sin_theta = (alpha * gamma - beta * root(norm - gamma * gamma)) / norm;
     const Floats cos_theta = other_side(sin_theta);
 
-    const Vectors on_b = (1 / time) * ((b2x * cos_theta - b2y * sin_theta - b1x) * x + (b2x * sin_theta + b2y * cos_theta - b1y) * y);
-    const Vectors on_c = (1 / time) * ((-b2x * cos_theta - c2y * sin_theta - c1x) * x + (c2y * cos_theta - b2x * sin_theta - c1y) * y);
+    const Vectors on_b =
+        (1 / time) * ((b2x * cos_theta - b2y * sin_theta - b1x) * x + (b2x * sin_theta + b2y * cos_theta - b1y) * y);
+    const Vectors on_c =
+        (1 / time) * ((-b2x * cos_theta - c2y * sin_theta - c1x) * x + (c2y * cos_theta - b2x * sin_theta - c1y) * y);
     const std::array corrected = {va + recoil * (on_b + on_c), vb + on_b, vc + on_c};
     for (int atom = 0; atom < 3; ++atom)
-      for_each_point(corrected[atom], [&](int lane, Point velocity) HWY_ATTR { velocities[oxygens[lane] + atom] = velocity; });
+      for_each_point(corrected[atom],
+                     [&](int lane, Point velocity) HWY_ATTR { velocities[oxygens[lane] + atom] = velocity; });
   }
 }
 

@@ -13,7 +13,8 @@ constexpr int most_excluded_bonds = 20;
 constexpr std::size_t most_exclusions = 2000;  // of one atom
 
 /// A line without one has function 1.
-int function_in(const TopologyLine& line, std::size_t word, std::string_view section, std::initializer_list<int> known) {
+int function_in(const TopologyLine& line, std::size_t word, std::string_view section,
+                std::initializer_list<int> known) {
   const int function = word < line.words.size() ? line.integer(word, "the function", 1, 99) : 1;
   if (std::ranges::count(known, function) == 0)
     line.place.fail("function {} of [ {} ] is not supported; Druse has {}", function, section, fmt::join(known, ", "));
@@ -54,7 +55,8 @@ void check_masses(const Molecule& molecule) {
   std::vector<int> built(molecule.atoms.size());
   std::vector<int> held(molecule.atoms.size());
   const auto refuse = [&](std::size_t atom, std::string_view why) {
-    fail("atom {} ({}) of the molecule {} {}", atom + 1, excerpt(molecule.atoms[atom].name), excerpt(molecule.name), why);
+    fail("atom {} ({}) of the molecule {} {}", atom + 1, excerpt(molecule.atoms[atom].name), excerpt(molecule.name),
+         why);
   };
   for (const VirtualSite& site : molecule.sites) {
     ++built[site.site];
@@ -115,7 +117,8 @@ MoleculeReader::Atoms MoleculeReader::atoms_in(const TopologyLine& line, int cou
   Atoms atoms{};
   for (int i = 0; i < count; ++i) {
     atoms[i] = atom_at(line, i);
-    if (std::count(atoms.begin(), atoms.begin() + i, atoms[i]) > 0) line.place.fail("atom {} comes twice", atoms[i] + 1);
+    if (std::count(atoms.begin(), atoms.begin() + i, atoms[i]) > 0)
+      line.place.fail("atom {} comes twice", atoms[i] + 1);
   }
   return atoms;
 }
@@ -138,7 +141,8 @@ ParameterTables::Entry MoleculeReader::parameters_of(const TopologyLine& line, F
     entry = *found;
   }
   for (const auto& term : entry.terms) {
-    if (term.size() < needed) line.place.fail("function {} needs {} parameters, but has {}", function, needed, term.size());
+    if (term.size() < needed)
+      line.place.fail("function {} needs {} parameters, but has {}", function, needed, term.size());
   }
   return entry;
 }
@@ -195,9 +199,9 @@ void MoleculeReader::read_pair(const TopologyLine& line) {
     charges = line.number(3, "fudgeQQ") * line.number(4, "a charge") * line.number(5, "a charge");
     first = 6;
   }
-  const auto pair = line.words.size() > 3
-                        ? tables_.lennard_jones(line.number(first, "sigma or c6"), line.number(first + 1, "epsilon or c12"))
-                        : tables_.between_14(types_[atoms[0]], types_[atoms[1]]);
+  const auto pair = line.words.size() > 3 ? tables_.lennard_jones(line.number(first, "sigma or c6"),
+                                                                  line.number(first + 1, "epsilon or c12"))
+                                          : tables_.between_14(types_[atoms[0]], types_[atoms[1]]);
   if (!pair) {
     line.place.fail("[ pairtypes ] has nothing for {}-{}, and gen-pairs is off", types_[atoms[0]].name,
                     types_[atoms[1]].name);
@@ -212,7 +216,8 @@ void MoleculeReader::read_angle(const TopologyLine& line) {
   const auto given = parameters_of(line, Family::angle, function, atoms, function == urey_bradley ? 4 : 2).terms[0];
   const double angle = given[0] * units::degree;
   auto& listed = molecule_.interactions;
-  if (function == 2) return listed.push_back({Form::cosine_angle, Term::cosine_angle, atoms, {std::cos(angle), given[1]}});
+  if (function == 2)
+    return listed.push_back({Form::cosine_angle, Term::cosine_angle, atoms, {std::cos(angle), given[1]}});
   listed.push_back({Form::harmonic_angle, function == 1 ? Term::angle : Term::urey_bradley, atoms, {angle, given[1]}});
   if (function == urey_bradley && given[3] != 0)
     listed.push_back({Form::harmonic_bond, Term::urey_bradley, {atoms[0], atoms[2]}, {given[2], given[3]}});
@@ -242,7 +247,8 @@ void MoleculeReader::read_dihedral(const TopologyLine& line) {
   const int function = function_in(line, 4, "dihedrals", {1, 2, 3, 4, 5, 9});
   const std::size_t needed = std::array{0, 3, 2, 6, 3, 4, 0, 0, 0, 3}[function];
   const ParameterTables::Entry entry = parameters_of(line, Family::dihedral, function, atoms, needed);
-  if ((function == 2 || function == 4) && !entry.names.empty() && line.macros.contains("_FF_AMBER_LEAP_ATOM_REORDERING"))
+  if ((function == 2 || function == 4) && !entry.names.empty() &&
+      line.macros.contains("_FF_AMBER_LEAP_ATOM_REORDERING"))
     atoms = in_amber_order(atoms, function, entry.names);
   for (const std::vector<double>& given : entry.terms) {
     if (function == 2) {

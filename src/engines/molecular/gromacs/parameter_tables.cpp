@@ -95,7 +95,8 @@ void ParameterTables::read_map(const TopologyLine& line) {
 
 const AtomType& ParameterTables::atom_type(const TopologyLine& line, std::size_t word) const {
   const auto found = atom_types_.find(line.word(word, "the atom's type"));
-  if (found == atom_types_.end()) line.place.fail("the atom type '{}' is in no [ atomtypes ]", excerpt(line.words[word]));
+  if (found == atom_types_.end())
+    line.place.fail("the atom type '{}' is in no [ atomtypes ]", excerpt(line.words[word]));
   if (found->second.mass < 0) line.place.fail("'{}' is a shell particle, and those are not supported", found->first);
   return found->second;
 }

@@ -31,8 +31,8 @@ struct TopologyLine {
   [[nodiscard]] std::vector<double> numbers(std::size_t first) const;
 };
 
-/// Follows #include, #define, #undef, #ifdef, #ifndef, #else and #error, and passes on each line that is left. An included
-/// file is looked for beside the one that names it, and then in the folders.
+/// Follows #include, #define, #undef, #ifdef, #ifndef, #else and #error, and passes on each line that is left. An
+/// included file is looked for beside the one that names it, and then in the folders.
 void preprocess(const Path& file, Macros macros, const std::vector<Path>& folders,
                 const std::function<void(const TopologyLine&)>& take);
 

@@ -13,9 +13,9 @@ int interval_in(MdpFile& mdp, std::string_view key, int usual) {
 }
 
 void refuse_other_physics(MdpFile& mdp) {
-  for (const std::string_view key :
-       split("mts periodic-molecules morse pull awh rotation free-energy simulated-tempering swapcoords disre orire QMMM "
-             "adress implicit-solvent density-guided-simulation-active qmmm-cp2k-active colvars-active nnpot-active")) {
+  for (const std::string_view key : split(
+           "mts periodic-molecules morse pull awh rotation free-energy simulated-tempering swapcoords disre orire QMMM "
+           "adress implicit-solvent density-guided-simulation-active qmmm-cp2k-active colvars-active nnpot-active")) {
     mdp.choice(key, {"no", "false"});
   }
   for (const std::string_view key : split("annealing freezegrps acc-grps accelerate deform cos-acceleration nwall "
@@ -35,13 +35,16 @@ void refuse_other_physics(MdpFile& mdp) {
   mdp.choice("fmm-backend", {"inactive"});
   // Parts of those features, and what concerns only GROMACS's own output or algorithms.
   mdp.pass_over(
-      "mts-* pull* awh* rot-* couple-* init-lambda* init-wl* delta-lambda nstdhdl fep-lambdas mass-lambdas coul-lambdas "
+      "mts-* pull* awh* rot-* couple-* init-lambda* init-wl* delta-lambda nstdhdl fep-lambdas mass-lambdas "
+      "coul-lambdas "
       "vdw-lambdas bonded-lambdas restraint-lambdas temperature-lambdas calc-lambda-neighbors dhdl-* sc-* dh-hist* "
       "separate-dhdl-file sim-temp* simulated-tempering-scaling disre-* nstdisreout orire-* nstorireout QMMM-* wall-* "
       "density-guided* colvars-* nnpot-* fmm-* annealing-* freezedim deform-init-flow user1-grps user2-grps userint* "
-      "userreal* ewald-rtol-lj lj-pme-comb-rule table-extension rcoulomb-switch title cpp simulation-part bd-fric niter "
+      "userreal* ewald-rtol-lj lj-pme-comb-rule table-extension rcoulomb-switch title cpp simulation-part bd-fric "
+      "niter "
       "fcstep nstcgsteep nbfgscorr rtpi nstlog energygrps ns-type optimize-fft nh-chain-length continuation "
-      "unconstrained-start print-nose-hoover-chain-variables ensemble-temperature* Shake-SOR shake-tol lincs-warnangle");
+      "unconstrained-start print-nose-hoover-chain-variables ensemble-temperature* Shake-SOR shake-tol "
+      "lincs-warnangle");
 }
 
 TopologyOptions topology_options_in(MdpFile& mdp, const Path& folder) {
@@ -61,12 +64,14 @@ TopologyOptions topology_options_in(MdpFile& mdp, const Path& folder) {
 
 void read_lennard_jones(MdpFile& mdp, Nonbonded& nonbonded) {
   nonbonded.lennard_jones_cutoff = mdp.number("rvdw", 1, 0.1, longest_cutoff);
-  const int modifier = mdp.choice("vdw-modifier", {"Potential-shift", "None", "Force-switch", "Potential-switch", "Potential-shift-Verlet"});
+  const int modifier = mdp.choice(
+      "vdw-modifier", {"Potential-shift", "None", "Force-switch", "Potential-switch", "Potential-shift-Verlet"});
   const int old_type = mdp.choice("vdwtype", {"Cut-off", "Shift", "Switch"});
   nonbonded.modifier = static_cast<Modifier>(old_type > 0 ? old_type + 1 : modifier % 4);
   nonbonded.switch_start = mdp.number("rvdw-switch", 0, 0, longest_cutoff);
   if (nonbonded.modifier < Modifier::force_switch) nonbonded.switch_start = 0;
-  if (nonbonded.switch_start > nonbonded.lennard_jones_cutoff - 0.005) mdp.refuse("rvdw-switch", "it must be less than rvdw");
+  if (nonbonded.switch_start > nonbonded.lennard_jones_cutoff - 0.005)
+    mdp.refuse("rvdw-switch", "it must be less than rvdw");
   const int correction = mdp.choice("DispCorr", {"no", "Ener", "EnerPres", "AllEner", "AllEnerPres"});
   nonbonded.corrects_energy = correction > 0;
   nonbonded.corrects_pressure = correction == 2 || correction == 4;
@@ -79,7 +84,8 @@ Nonbonded nonbonded_in(MdpFile& mdp) {
   const int type = mdp.choice("coulombtype", {"Cut-off", "PME", "Reaction-field"});
   nonbonded.uses_mesh = type == 1;
   nonbonded.coulomb_cutoff = mdp.number("rcoulomb", 1, 0.1, longest_cutoff);
-  nonbonded.shifts_coulomb = mdp.choice("coulomb-modifier", {"Potential-shift", "None", "Potential-shift-Verlet"}) != 1 || type == 2;
+  nonbonded.shifts_coulomb =
+      mdp.choice("coulomb-modifier", {"Potential-shift", "None", "Potential-shift-Verlet"}) != 1 || type == 2;
   nonbonded.permittivity = mdp.number("epsilon-r", 1, 1e-3, 1e6);
   const double beyond = mdp.number("epsilon-rf", 0, 0, 1e9);
   nonbonded.field_permittivity = type == 2 ? beyond : nonbonded.permittivity;
@@ -97,19 +103,22 @@ void read_lists(MdpFile& mdp, RunParameters& run) {
   const double reach = mdp.number("rlist", 1, -1, longest_cutoff);
   const int steps = std::max(interval_in(mdp, "nstlist", 10), 1);
   if (run.tolerance.drift > 0) return;
-  if (reach < run.nonbonded.cutoff()) mdp.refuse("rlist", "without verlet-buffer-tolerance, it must reach the cut-offs");
+  if (reach < run.nonbonded.cutoff())
+    mdp.refuse("rlist", "without verlet-buffer-tolerance, it must reach the cut-offs");
   run.fixed_lists = {reach, reach, steps, steps};
 }
 
 void read_heating(MdpFile& mdp, RunParameters& run) {
-  run.heating = static_cast<RunParameters::Heating>(mdp.choice("tcoupl", {"no", "V-rescale", "Nose-Hoover", "Berendsen"}));
+  run.heating =
+      static_cast<RunParameters::Heating>(mdp.choice("tcoupl", {"no", "V-rescale", "Nose-Hoover", "Berendsen"}));
   run.heating_every = interval_in(mdp, "nsttcouple", 0);
   if (run.heating != RunParameters::Heating::none || run.task == RunParameters::Task::stochastic_dynamics) {
     const Words groups = split(mdp.text("tc-grps"));
     if (groups.empty()) mdp.refuse("tc-grps", "a thermostat needs groups, such as System");
     const std::vector<double> periods = mdp.numbers("tau-t", groups.size(), -1, 1e9);
     const std::vector<double> temperatures = mdp.numbers("ref-t", groups.size(), 0, 1e6);
-    for (std::size_t i = 0; i < groups.size(); ++i) run.baths.push_back({std::string(groups[i]), periods[i], temperatures[i]});
+    for (std::size_t i = 0; i < groups.size(); ++i)
+      run.baths.push_back({std::string(groups[i]), periods[i], temperatures[i]});
   }
   const double start = mdp.number("gen-temp", 300, 0, 1e6);
   if (mdp.is_on("gen-vel")) run.start_temperature = start;
@@ -121,7 +130,8 @@ void read_heating(MdpFile& mdp, RunParameters& run) {
 }
 
 void read_squeezing(MdpFile& mdp, RunParameters& run) {
-  run.squeezing = static_cast<RunParameters::Squeezing>(mdp.choice("pcoupl", {"no", "C-rescale", "Parrinello-Rahman", "Berendsen"}));
+  run.squeezing = static_cast<RunParameters::Squeezing>(
+      mdp.choice("pcoupl", {"no", "C-rescale", "Parrinello-Rahman", "Berendsen"}));
   run.squeezing_every = interval_in(mdp, "nstpcouple", 0);
   run.scaling = static_cast<ReferenceScaling>(mdp.choice("refcoord-scaling", {"no", "all", "com"}));
   if (run.squeezing != RunParameters::Squeezing::none) {
@@ -156,8 +166,10 @@ RunParameters read_run_parameters(const Path& path) {
   run.nonbonded = nonbonded_in(mdp);
   read_lists(mdp, run);
   mdp.choice("constraint-algorithm", {"LINCS"});
-  run.lincs = {static_cast<int>(mdp.integer("lincs-order", 4, 1, 100)), static_cast<int>(mdp.integer("lincs-iter", 1, 1, 100))};
-  run.task = static_cast<RunParameters::Task>(std::min(mdp.choice("integrator", {"md", "sd", "steep", "cg", "l-bfgs"}), 2));
+  run.lincs = {static_cast<int>(mdp.integer("lincs-order", 4, 1, 100)),
+               static_cast<int>(mdp.integer("lincs-iter", 1, 1, 100))};
+  run.task =
+      static_cast<RunParameters::Task>(std::min(mdp.choice("integrator", {"md", "sd", "steep", "cg", "l-bfgs"}), 2));
   run.timestep = mdp.number("dt", 0.001, 1e-7, 0.1);
   run.first_time = mdp.number("tinit", 0, -1e12, 1e12);
   run.first_step = mdp.integer("init-step", 0, 0, 1e15);

@@ -53,13 +53,36 @@ class TopologyReader {
     heading_ = excerpt(trimmed(before(line.text.substr(1), "]")));
     section_ = lowercase(without(heading_, "-_"));
     // What is not a known part of a molecule could change any of them.
-    constexpr auto known = std::to_array<std::string_view>(
-        {"defaults", "atomtypes", "nonbondparams", "pairtypes", "bondtypes", "constrainttypes", "angletypes",
-         "dihedraltypes", "cmaptypes", "moleculetype", "molecules", "system", "implicitgenbornparams",
-         "implicitsurfaceparams", "pairsnb", "virtualsites1", "virtualsites4", "virtualsitesn", "dummies4", "dummiesn",
-         "polarization", "waterpolarization", "tholepolarization", "distancerestraints", "dihedralrestraints",
-         "orientationrestraints", "anglerestraints", "anglerestraintsz"});
-    if (!MoleculeReader::knows(section_) && std::ranges::count(known, section_) == 0) line.place.fail("{}", misplaced());
+    constexpr auto known = std::to_array<std::string_view>({"defaults",
+                                                            "atomtypes",
+                                                            "nonbondparams",
+                                                            "pairtypes",
+                                                            "bondtypes",
+                                                            "constrainttypes",
+                                                            "angletypes",
+                                                            "dihedraltypes",
+                                                            "cmaptypes",
+                                                            "moleculetype",
+                                                            "molecules",
+                                                            "system",
+                                                            "implicitgenbornparams",
+                                                            "implicitsurfaceparams",
+                                                            "pairsnb",
+                                                            "virtualsites1",
+                                                            "virtualsites4",
+                                                            "virtualsitesn",
+                                                            "dummies4",
+                                                            "dummiesn",
+                                                            "polarization",
+                                                            "waterpolarization",
+                                                            "tholepolarization",
+                                                            "distancerestraints",
+                                                            "dihedralrestraints",
+                                                            "orientationrestraints",
+                                                            "anglerestraints",
+                                                            "anglerestraintsz"});
+    if (!MoleculeReader::knows(section_) && std::ranges::count(known, section_) == 0)
+      line.place.fail("{}", misplaced());
     if (MoleculeReader::knows(section_) && !topology_.blocks.empty())
       line.place.fail("[ {} ] comes after [ molecules ]; move it into its [ moleculetype ]", heading_);
   }

@@ -135,7 +135,9 @@ class Convolution {
   }
 
   /// Slots along y, for one vector of points along x.
-  [[nodiscard]] float* spectrum(int k, int vector) const { return mesh_.spectrum.data() + (k * vectors_ + vector) * line_; }
+  [[nodiscard]] float* spectrum(int k, int vector) const {
+    return mesh_.spectrum.data() + (k * vectors_ + vector) * line_;
+  }
 
   void transform(int axis, float* slots) const {
     thread_local AlignedVector<float> between_passes;

@@ -79,7 +79,8 @@ class Interpolator {
       Vectors slope{};
       for (int x = 0; x < order(); x += 4) {
         const std::array sums = {rows_of<0>(potential + x, places, weights), rows_of<1>(potential + x, places, weights),
-                                 rows_of<2>(potential + x, places, weights), rows_of<3>(potential + x, places, weights)};
+                                 rows_of<2>(potential + x, places, weights),
+                                 rows_of<3>(potential + x, places, weights)};
         const auto plain = transposed({sums[0].x, sums[1].x, sums[2].x, sums[3].x});
         const auto by_y = transposed({sums[0].y, sums[1].y, sums[2].y, sums[3].y});
         const auto by_z = transposed({sums[0].z, sums[1].z, sums[2].z, sums[3].z});
@@ -91,10 +92,11 @@ class Interpolator {
         }
       }
       slope = -places.charge * slope;
-      add_four_blocks(
-          std::array{scale(0, 0) * slope.x, scale(0, 1) * slope.x + scale(1, 1) * slope.y,
-                     scale(0, 2) * slope.x + scale(1, 2) * slope.y + scale(2, 2) * slope.z, Floats{}},
-          [&](int block) HWY_ATTR { return (first + block < std::ssize(clusters) ? forces[first + block] : spare).data(); });
+      add_four_blocks(std::array{scale(0, 0) * slope.x, scale(0, 1) * slope.x + scale(1, 1) * slope.y,
+                                 scale(0, 2) * slope.x + scale(1, 2) * slope.y + scale(2, 2) * slope.z, Floats{}},
+                      [&](int block) HWY_ATTR {
+                        return (first + block < std::ssize(clusters) ? forces[first + block] : spare).data();
+                      });
     }
   }
 
@@ -121,11 +123,14 @@ class Interpolator {
   /// Of the clusters first, first + stride, ... Those past the end are the first again, without its charges.
   [[nodiscard]] HWY_INLINE Places places_of(std::span<const Cluster> clusters, int first, int stride) const {
     const auto is_there = [&](int block) { return first + block * stride < std::ssize(clusters); };
-    const auto cluster = [&](int block) -> const Cluster& { return clusters[first + (is_there(block) ? block * stride : 0)]; };
+    const auto cluster = [&](int block) -> const Cluster& {
+      return clusters[first + (is_there(block) ? block * stride : 0)];
+    };
     const auto [x, y] = read_two_blocks([&](int block) HWY_ATTR { return cluster(block).data(); });
     const Floats z = joined<blocks>([&](int block) HWY_ATTR { return cluster(block).z; });
     Places places;
-    places.charge = joined<blocks>([&](int block) HWY_ATTR { return is_there(block) ? cluster(block).charge : Point{}; });
+    places.charge =
+        joined<blocks>([&](int block) HWY_ATTR { return is_there(block) ? cluster(block).charge : Point{}; });
     std::array<Integers, 3> cells;
 #pragma GCC unroll 3
     for (int axis = 0; axis < 3; ++axis) {
@@ -156,7 +161,8 @@ class Interpolator {
 #pragma GCC unroll 4
       for (int y = 0; y < points; ++y) {
         const float* const origin = potential + z * layout_.plane + y * layout_.row;
-        const Floats row = joined<blocks>([&](int block) HWY_ATTR { return read<Point>(origin + places.offsets[4 * block + Atom]); });
+        const Floats row =
+            joined<blocks>([&](int block) HWY_ATTR { return read<Point>(origin + places.offsets[4 * block + Atom]); });
         plain += row * own(weights.values[0][y]);
         by_y += row * own(weights.slopes[0][y]);
       }

@@ -65,7 +65,9 @@ class Mesh {
   void set_box(const Mat3& box);
   void spread(int piece, std::span<const Cluster> clusters) { spread_charges(state_, piece, clusters); }
   void solve(Detail detail, Tally& tally);
-  void add_forces(std::span<const Cluster> clusters, Cluster* forces) const { add_mesh_forces(state_, clusters, forces); }
+  void add_forces(std::span<const Cluster> clusters, Cluster* forces) const {
+    add_mesh_forces(state_, clusters, forces);
+  }
 
  private:
   MeshState state_;

@@ -1,7 +1,7 @@
 // The energy and the force of one pair within its cut-off. V is a number or a vector of them.
 //
-// A back end includes this inside its own namespace, after nonbonded.hpp. It defines DRUSE_FORMULA as its qualifiers for
-// an inline function, and larger(V, float).
+// A back end includes this inside its own namespace, after nonbonded.hpp. It defines DRUSE_FORMULA as its qualifiers
+// for an inline function, and larger(V, float).
 
 /// For an excluded pair, `inverse` and `is_seen` are 0.
 template <class V>

@@ -95,10 +95,11 @@ class RowKernel {
   /// Lane j of a block has the bits of atom j in its mask: 4 i for a pair that is seen, and 16 + 4 i if it is counted.
   [[nodiscard]] HWY_INLINE Integers mask_bits(const PairList::Row& row, int done) const {
     using Bits [[gnu::vector_size(16)]] = unsigned;
-    return __builtin_bit_cast(Integers, joined<blocks>([&](int block) DRUSE_LAMBDA {
-      const PairMask mask = done + block < row.masked ? job_.masks[row.first_mask + done + block] : PairMask();
-      return static_cast<unsigned>((mask.seen & 0xffffU) | (mask.counted << 16U)) >> Bits{0, 1, 2, 3};
-    }));
+    return __builtin_bit_cast(
+        Integers, joined<blocks>([&](int block) DRUSE_LAMBDA {
+          const PairMask mask = done + block < row.masked ? job_.masks[row.first_mask + done + block] : PairMask();
+          return static_cast<unsigned>((mask.seen & 0xffffU) | (mask.counted << 16U)) >> Bits{0, 1, 2, 3};
+        }));
   }
 
   HWY_INLINE void measure(const int* indices, int count) {
@@ -135,7 +136,8 @@ class RowKernel {
   }
 
   HWY_INLINE void add_lennard_jones(int atom, const PairCoefficients* of_kind, const int* indices, int count) {
-    const Modifier modifier = std::array{Modifier::shift, Modifier::force_switch, constants_.modifier}[static_cast<int>(Kind)];
+    const Modifier modifier =
+        std::array{Modifier::shift, Modifier::force_switch, constants_.modifier}[static_cast<int>(Kind)];
     for (Batch* batch = batches_.data(); count-- > 0; ++batch, indices += blocks) {
       const auto [dispersion, repulsion] = read_two_blocks([&](int block) DRUSE_LAMBDA {
         return reinterpret_cast<const float*>(of_kind + job_.patterns[indices[block]]);

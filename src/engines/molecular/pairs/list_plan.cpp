@@ -42,8 +42,9 @@ std::vector<Tether> tethers_in(const Molecule& molecule) {
   for (const VirtualSite& site : molecule.sites) {
     // A site near its first atom moves with it, and any other as the lightest of the three.
     const bool is_near = std::abs(site.a) + std::abs(site.b) < 0.35 && site.c == 0;
-    tethers[site.site] = is_near ? tethers[site.i]
-                                 : std::ranges::min({tethers[site.i], tethers[site.j], tethers[site.k]}, {}, &Tether::mass);
+    tethers[site.site] = is_near
+                             ? tethers[site.i]
+                             : std::ranges::min({tethers[site.i], tethers[site.j], tethers[site.k]}, {}, &Tether::mass);
   }
   return tethers;
 }
@@ -76,7 +77,8 @@ ListPlanner::ListPlanner(const Topology& topology, const Nonbonded& nonbonded, c
       LennardJones& mean = mean_coefficients_.emplace_back();
       for (std::size_t i = 0; i < table.size(); ++i) {
         for (std::size_t j = 0; a.kinds[i] > 0 && j < table.size(); ++j)
-          mean = {mean.c6 + a.kinds[i] * b.kinds[j] * table[i][j].c6, mean.c12 + a.kinds[i] * b.kinds[j] * table[i][j].c12};
+          mean = {mean.c6 + a.kinds[i] * b.kinds[j] * table[i][j].c6,
+                  mean.c12 + a.kinds[i] * b.kinds[j] * table[i][j].c12};
       }
     }
   }
@@ -102,7 +104,8 @@ double ListPlanner::excess(double reach, int steps, double thermal_energy, doubl
       const auto missing = [&](double r) {
         const double beyond = square(spread) / (reach - r + 1.25 * spread);
         return (a == b ? 0.5 : 1) * density * 4 * std::numbers::pi * square(r) * width *
-               std::erfc((reach - r) / spread / std::numbers::sqrt2) / 2 * std::min(1.0, (1 + beyond / pair_spacing) / 16);
+               std::erfc((reach - r) / spread / std::numbers::sqrt2) / 2 *
+               std::min(1.0, (1 + beyond / pair_spacing) / 16);
       };
       const double end = nonbonded_.lennard_jones_cutoff;
       const double coulomb_end = nonbonded_.coulomb_cutoff;
@@ -150,9 +153,10 @@ const ListPlan& ListPlanner::plan_for(double temperature, double density) {
   for (const auto& [outer_steps, outer] : reaches) {
     for (const auto& [inner_steps, inner] : reaches) {
       if (outer_steps % inner_steps != 0 || outer > nonbonded_.cutoff() + 0.95 * widest_buffer) continue;
-      const double cost =
-          volume(inner) + 0.2 * volume(outer) / inner_steps + (volume(outer) + 120 * std::pow(cluster, 3)) / outer_steps;
-      if (cost < least_cost) std::tie(least_cost, place->second) = std::pair(cost, ListPlan{inner, outer, inner_steps, outer_steps});
+      const double cost = volume(inner) + 0.2 * volume(outer) / inner_steps +
+                          (volume(outer) + 120 * std::pow(cluster, 3)) / outer_steps;
+      if (cost < least_cost)
+        std::tie(least_cost, place->second) = std::pair(cost, ListPlan{inner, outer, inner_steps, outer_steps});
     }
   }
   return place->second;

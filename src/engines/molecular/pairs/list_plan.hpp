@@ -34,8 +34,8 @@ class ListPlanner {
   /// Atoms that move alike: with a rigid group, and on an arm about its centre.
   struct Mover {
     double inverse_mass, group_inverse_mass, arm;
-    double charge = 0;  ///< the sum of |q|, over the count of all atoms
-    std::vector<double> kinds;     ///< as shares of all atoms
+    double charge = 0;          ///< the sum of |q|, over the count of all atoms
+    std::vector<double> kinds;  ///< as shares of all atoms
   };
 
   [[nodiscard]] double excess(double reach, int steps, double thermal_energy, double density) const;

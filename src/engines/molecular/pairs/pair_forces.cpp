@@ -154,7 +154,8 @@ void PairForces::place_real(Piece& piece, std::span<const Point> positions, cons
   }
   for (int i = piece.first; i < piece.end; ++i) {
     const int* atoms = &grid_.atoms[std::size_t{4} * i];
-    const Cluster whole = cluster_of(positions[atoms[0]], positions[atoms[1]], positions[atoms[2]], positions[atoms[3]]);
+    const Cluster whole =
+        cluster_of(positions[atoms[0]], positions[atoms[1]], positions[atoms[2]], positions[atoms[3]]);
     const Cluster& offset = offsets_[i];
     clusters_[i] = {whole.x + offset.x, whole.y + offset.y, whole.z + offset.z, offset.charge};
   }

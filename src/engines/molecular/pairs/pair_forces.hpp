@@ -48,12 +48,12 @@ class PairForces {
   };
 
   struct Piece {
-    int first = 0, end = 0;      ///< its own real clusters
-    Mat3 box = Mat3::Zero();     ///< that its offsets are for
-    Points shifts;               ///< as vectors
-    std::vector<Image> placed;   ///< the images of its own clusters that any list names
-    std::vector<Image> reached;  ///< the images that its list names
-    std::vector<std::uint8_t> is_named;      ///< for each cluster
+    int first = 0, end = 0;                 ///< its own real clusters
+    Mat3 box = Mat3::Zero();                ///< that its offsets are for
+    Points shifts;                          ///< as vectors
+    std::vector<Image> placed;              ///< the images of its own clusters that any list names
+    std::vector<Image> reached;             ///< the images that its list names
+    std::vector<std::uint8_t> is_named;     ///< for each cluster
     std::vector<std::uint8_t> touches_run;  ///< for each run of real clusters
     PairList outer, inner;
     float pruning_reach = 0;  ///< 0 if the inner list is up to date

@@ -37,7 +37,8 @@ def silicon(atoms: int, folder: Path) -> Positions:
         for cell in itertools.product(range(cells), repeat=3)
         for site in basis
     ]
-    heading = 'Lattice="{0} 0 0 0 {0} 0 0 0 {0}"'.format(EDGE * cells)
+    edge = EDGE * cells
+    heading = f'Lattice="{edge} 0 0 0 {edge} 0 0 0 {edge}"'
     (folder / "si.extxyz").write_text(f"{atoms}\n{heading}\n{rows_of(positions)}")
     (folder / "engine.toml").write_text(ENGINE)
     return positions
@@ -105,7 +106,7 @@ def quality_row(atoms: int, steps: int) -> Sequence[object]:
 if __name__ == "__main__":
     if sys.argv[1:2] == ["steps"]:
         heading = ["Atoms", "Druse, s", "In a whole run, s", "cp.x, s", "Ratio", "MiB"]
-        print_table(heading, map(step_row, map(int, sys.argv[2:] or [8, 64, 216, 512, 1000])))
+        print_table(heading, map(step_row, map(int, sys.argv[2:] or ["8", "64", "216", "512", "1000"])))
     elif sys.argv[1:] == ["quality"]:
         heading = ["Atoms", "ps", "Drift, Hartree/atom/ps", "Forces against Born-Oppenheimer's, rms"]
         print_table(heading, (quality_row(*case) for case in [(8, 10_000), (64, 4000)]))

@@ -143,6 +143,7 @@ TEST_F(DynamicsProgram, GoesOnToTheLastBitAfterAKill) {
   EXPECT_EQ(rest["conserved_drift_ev_per_atom_ps"], whole["conserved_drift_ev_per_atom_ps"]);
   for (const std::string name : {"energies.tsv", "trajectory.extxyz", "checkpoint.cbor"})
     EXPECT_TRUE(read_bytes(folder / ("cut/" + name)) == read_bytes(folder / ("whole/" + name))) << name;
+  EXPECT_THAT(read_text(folder / "cut/trajectory.extxyz"), HasSubstr("pressure_gpa=3"));
   EXPECT_EQ(read_structures(folder / "cut/trajectory.extxyz").size(), 10U);
 }
 

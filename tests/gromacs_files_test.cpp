@@ -143,6 +143,7 @@ TEST(Groups, ComeFromTheResiduesOrAnIndexFile) {
   const molecular::Groups groups(input.model.topology, peptide.folder.file("a.ndx", "[ Mine ]\n1 2\n\n7660\n"));
   EXPECT_EQ(groups.atoms_in("protein").size(), 306U);
   EXPECT_EQ(groups.atoms_in("Non-Protein"), groups.atoms_in("Water_and_ions"));
+  EXPECT_EQ(groups.atoms_in("Backbone").size(), 3 * groups.atoms_in("C-alpha").size());
   EXPECT_EQ(groups.atoms_in("MINE"), (std::vector{0, 1, 7659}));
   EXPECT_THAT(error_of([&] { static_cast<void>(groups.atoms_in("Protien")); }), HasSubstr("'protein'"));
   const std::vector<std::string> overlapping = {"Mine", "Protein"};

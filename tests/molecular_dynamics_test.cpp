@@ -95,6 +95,60 @@ TEST(MolecularDynamics, AClashBlowsUpByNameUnlessItIsMinimisedFirst) {
   EXPECT_EQ(water.run("md", "--steps 50 --temperature 300 --out after").exit_code, 0);
 }
 
+TEST(MolecularDynamics, RunsThatFollowOneAnotherGetDifferentNoise) {
+  MolecularCase water("md-water-3k", "integrator = sd, tau-t = 0.001");
+  std::vector<Points> velocities;
+  for (const std::string name : {"first", "second"}) {
+    ASSERT_EQ(water.run("md", "--steps 2 --out " + name).exit_code, 0);
+    water.gro = water.folder / (name + "/last.gro");
+    velocities.push_back(read_gro(water.gro).configuration.velocities);
+  }
+  double both = 0;
+  double own = 0;
+  for (std::size_t atom = 0; atom < velocities[0].size(); ++atom) {
+    both += dot(velocities[0][atom], velocities[1][atom]);
+    own += dot(velocities[0][atom], velocities[0][atom]);
+  }
+  EXPECT_LT(std::abs(both / own), 0.2);
+}
+
+TEST(MolecularDynamics, NoFlagOrSlipPassesInSilence) {
+  const MolecularCase water("md-water-3k");
+  EXPECT_NEAR(water.run("md", "--steps 1 --ensemble nve --temperature 500 --out hot").json()["mean_temperature_k"], 500,
+              15);
+  EXPECT_THAT(water.run("md", "--barostat-time 100").errors, HasSubstr("need a barostat"));
+  EXPECT_THAT(water.run("energy", "--index 3").errors, HasSubstr("--ndx"));
+  EXPECT_THAT(MolecularCase("md-water-3k", "integrator = steep").run("md", "--temperature 5").errors,
+              HasSubstr("is for dynamics"));
+  EXPECT_THAT(MolecularCase("md-peptide-opls", "define = -DPOSRE").run("energy").errors,
+              HasSubstr("did you mean 'POSRES'"));
+
+  MolecularCase salt("md-water-3k");
+  const auto with_ions = [&](std::string_view ions) {
+    salt.files.top = salt.folder.file(
+        "salt.top",
+        fmt::format("#include \"oplsaa.ff/forcefield.itp\"\n#include \"oplsaa.ff/ions.itp\"\n[ molecules ]\n{}", ions));
+    return salt.run("energy").errors;
+  };
+  salt.gro = salt.folder.file(
+      "salt.gro",
+      "\n2\n    1CA      CA    1   0.000   0.000   0.000\n    2CL      CL    2   1.000   0.000   0.000\n3 3 3\n");
+  EXPECT_THAT(with_ions("CA 1\nCL 1"), HasSubstr("a charge of 1 e"));
+  EXPECT_THAT(with_ions("CL 1\nCA 1"), HasSubstr("must be in the order of the atoms"));
+  EXPECT_THAT(with_ions("NA 1\nCL 1"), HasSubstr("1 names differ"));
+}
+
+TEST(MolecularDynamics, AFolderTakesAnotherRunOnlyAfterAFalseStart) {
+  const MolecularCase water("md-water-3k", "nstxout-compressed = 5");
+  EXPECT_THAT(water.run("md", "--timestep 12 --steps 90").errors, HasSubstr("blown up"));
+  EXPECT_EQ(water.run("md", "--steps 10").exit_code, 0);
+  std::filesystem::remove(water.folder / "druse-md-md/energies.tsv");
+  EXPECT_EQ(water.run("md", "--steps 20").exit_code, 0);
+  EXPECT_EQ(column_in(water.folder / "druse-md-md", "step")[0], 20);
+  write_text(water.files.mdp, read_text(water.files.mdp) + "compressed-x-grps = SOL\n");
+  EXPECT_THAT(water.run("md", "--steps 30").errors, HasSubstr("with another compressed-x-grps"));
+}
+
 TEST(MolecularDynamics, RefusesFilesThatDoNotFit) {
   MolecularCase mixed("md-water-3k");
   mixed.files.top = reference("md-peptide-amber") / "topol.top";

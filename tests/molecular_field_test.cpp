@@ -8,7 +8,7 @@ namespace druse::test {
 namespace {
 
 using molecular::Form;
-using molecular::Model;
+using Molecules = molecular::Model;
 using molecular::Term;
 
 TEST(MolecularField, AgreesWithGromacsOnAmberCharmmAndOpls) {
@@ -40,8 +40,8 @@ Mat3 random_box(Random& random) {
 }
 
 /// Bent chains of three charged atoms of three kinds, on a jiggled lattice, and scattered over several boxes.
-Model random_fluid(Random& random) {
-  Model model;
+Molecules random_fluid(Random& random) {
+  Molecules model;
   molecular::Molecule chain{.name = "chain", .exclusions = {{1, 2}, {0, 2}, {0, 1}}};
   for (int kind = 0; kind < 3; ++kind) chain.atoms.push_back({"A", "R", random.uniform(-0.6, 0.6), 10, kind});
   const int copies = 1 + random.below(64);
@@ -67,7 +67,7 @@ struct Sums {
   Mat3 virial = Mat3::Zero();
 };
 
-Sums sums_of(const Model& model, Configuration now, int threads = 1, Detail detail = Detail::energy) {
+Sums sums_of(const Molecules& model, Configuration now, int threads = 1, Detail detail = Detail::energy) {
   Team team(threads);
   molecular::MolecularField field(model, team);
   field.place_sites(now.positions);
@@ -101,7 +101,7 @@ void for_each_near_pair(const Configuration& now, double reach, const Visit& vis
 }
 
 /// Ewald's sum, term by term, in double precision.
-Sums plain_ewald(const Model& model) {
+Sums plain_ewald(const Molecules& model) {
   using std::numbers::pi;
   const auto charges = model.topology.of_each_atom<double>(&molecular::Atom::charge);
   const int atoms = model.topology.atoms;
@@ -155,7 +155,7 @@ Sums plain_ewald(const Model& model) {
 
 TEST(MolecularField, IsEwaldsSumInAnyBoxOnAnyMesh) {
   for_all(6, [](Random& random) {
-    Model model = random_fluid(random);
+    Molecules model = random_fluid(random);
     const Sums exact = plain_ewald(model);
     model.nonbonded.mesh_order = 6 + random.below(4);
     for (int& size : model.nonbonded.mesh_size) size = random.pick(std::vector{49, 52, 55, 56, 63, 64, 65, 66, 75});
@@ -171,7 +171,7 @@ TEST(MolecularField, IsEwaldsSumInAnyBoxOnAnyMesh) {
 
 TEST(MolecularField, ClustersOfAnySizeListEachNearPairOnce) {
   for_all(8, [](Random& random) {
-    const Model model = random_fluid(random);
+    const Molecules model = random_fluid(random);
     const molecular::Exclusions exclusions(model.topology);
     const int size = random.pick(std::vector{2, 4, 8});
     const float reach = 0.9F;
@@ -211,8 +211,8 @@ TEST(MolecularField, ClustersOfAnySizeListEachNearPairOnce) {
 }
 
 /// One of every listed form, a site out of plane and a restraint, on a zigzag.
-Model every_form(Random& random) {
-  Model model;
+Molecules every_form(Random& random) {
+  Molecules model;
   molecular::Molecule molecule{.exclusions = std::vector<std::vector<int>>(6)};
   for (int atom = 0; atom < 6; ++atom) {
     molecule.atoms.push_back({"A", "R", 0.1 * (atom - 2), atom < 5 ? 12.0 : 0, 1});
@@ -246,7 +246,7 @@ Model every_form(Random& random) {
 
 TEST(MolecularField, ForcesAndTheVirialAreTheSlopesOfTheEnergy) {
   for_all(12, [](Random& random) {
-    const Model model = every_form(random);
+    const Molecules model = every_form(random);
     const Sums at_start = sums_of(model, model.start);
     const auto slope_along = [&](const std::vector<Vec3>& moves, const Mat3& strain) {
       const auto energy_at = [&](double step) {

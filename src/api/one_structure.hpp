@@ -15,6 +15,11 @@ struct FrameChoice {
 
   /// Refuses a file with several structures unless one was chosen.
   [[nodiscard]] Structure read(const Path& path) const;
+
+  /// For a file that has only one.
+  void refuse_for(const Path& path) const {
+    if (index != 0) fail("--index picks a frame, but {} has only one; an .ndx file goes after --ndx", path.string());
+  }
 };
 
 /// Composition, cell and space group, as `--json` prints them.

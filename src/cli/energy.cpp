@@ -46,7 +46,10 @@ class EnergyCommand final : public FileCommand {
  private:
   [[nodiscard]] Output run_molecular() const {
     if (!engine_.value().is_null()) fail("--engine is for crystals; with --top, the topology has the force field");
-    const MolecularEnergy result = molecular_energy({path(), molecular_}, threads_);
+    frame_.refuse_for(path());
+    const MolecularInput input(path(), molecular_);
+    for (const std::string& note : input.notes) Progress(stderr).say(note);
+    const MolecularEnergy result = molecular_energy(input, threads_);
     Output output{druse::describe({result.energy, result.forces, result.stress})};
     for (const auto& [name, value] : result.terms) {
       output.json["terms_kj_per_mol"][name] = value;

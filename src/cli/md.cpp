@@ -56,6 +56,7 @@ class DynamicsCommand final : public FileCommand {
   Output run() override {
     Progress progress(stderr);
     if (!molecular_.are_for(path())) return output_of(run_crystal_dynamics(frame_.read(path()), dynamics_, progress));
+    frame_.refuse_for(path());
     return std::visit([](const auto& result) { return output_of(result); },
                       run_molecules(path(), molecular_, dynamics_, progress));
   }

@@ -40,8 +40,11 @@ DynamicsPlan plan_for(const Structure& structure, bool is_cheap, const DynamicsS
 
 class Crystal : public DynamicsSubject {
  public:
-  Crystal(DynamicalSystem& system, const Structure& structure, int frame_every)
-      : system_(system), structure_(structure), frame_every_(frame_every) {}
+  Crystal(DynamicalSystem& system, const Structure& structure, const DynamicsSettings& settings, int usual_frames)
+      : system_(system),
+        structure_(structure),
+        frame_every_(settings.frame_every > 0 ? settings.frame_every : usual_frames),
+        pressure_(settings.pressure.value_or(0)) {}
 
   DynamicalSystem& system() override { return system_; }
   [[nodiscard]] int atoms() const override { return structure_.size(); }
@@ -60,7 +63,9 @@ class Crystal : public DynamicsSubject {
     if (!is_due(step, frame_every_)) return;
     files.append(trajectory_name,
                  format_structure(Format::extxyz, structure_,
-                                  {.name = fmt::format("step-{}", step), .enthalpy = system_.readings().potential}));
+                                  {.name = fmt::format("step-{}", step),
+                                   .enthalpy = system_.readings().potential + pressure_ * units::gpa * system_.volume(),
+                                   .pressure_gpa = pressure_}));
   }
 
   void write_last(const Path& folder) override {
@@ -74,15 +79,13 @@ class Crystal : public DynamicsSubject {
   DynamicalSystem& system_;
   const Structure& structure_;
   int frame_every_;
+  double pressure_;  ///< GPa
 };
 
 class CarParrinello final : public Crystal {
  public:
   CarParrinello(CarParrinelloSystem& system, const DynamicsSettings& settings, Progress& progress)
-      : Crystal(system, system.structure(), settings.frame_every > 0 ? settings.frame_every : 50),
-        system_(system),
-        settings_(settings),
-        progress_(progress) {}
+      : Crystal(system, system.structure(), settings, 50), system_(system), settings_(settings), progress_(progress) {}
 
   void after_drawing() override {
     system_.start([&](std::string_view status) { progress_.show(status); });
@@ -91,8 +94,13 @@ class CarParrinello final : public Crystal {
   void adapt(DynamicsPlan& plan) override {
     Integrator& integrator = plan.integrator;
     integrator.timestep = settings_.timestep.value_or(system_.usual_timestep());
-    progress_.say(fmt::format("The gap is {:.2f} eV, the orbitals' mass {:g}, and the step {:g} fs.", system_.gap(),
-                              system_.electron_mass(), integrator.timestep));
+    progress_.say(
+        fmt::format("Car-Parrinello has only Γ, and no smearing. The gap there is {:.2f} eV, the orbitals' mass {:g}, "
+                    "and the step {:g} fs.",
+                    system_.gap(), system_.electron_mass(), integrator.timestep));
+    if (integrator.timestep > 2 * system_.usual_timestep())
+      progress_.say(fmt::format("That step may be too long for the orbitals; the usual one is {:g} fs.",
+                                system_.usual_timestep()));
     if (!settings_.electron_thermostat) return;
     if (integrator.thermostats.empty()) fail("--electron-thermostat needs one for the atoms too; use --ensemble nvt");
     // Twice what following the atoms takes (Blöchl and Parrinello, Phys. Rev. B 45, 9413).
@@ -137,7 +145,7 @@ DynamicsResult run_crystal_dynamics(const Structure& cell, const DynamicsSetting
   DynamicsPlan plan = plan_for(start, engine->is_cheap(), settings);
   Document identity = settings.identity(plan);
   const auto bytes = packed(start);
-  identity["structure"] = content_hash(std::string(bytes.begin(), bytes.end()));
+  identity["start"] = content_hash(std::string(bytes.begin(), bytes.end()));
   identity["engine"] = loaded.identity;
   const Path folder =
       settings.out.empty()
@@ -146,8 +154,7 @@ DynamicsResult run_crystal_dynamics(const Structure& cell, const DynamicsSetting
   progress.say(fmt::format("Dynamics of {} with {}. Results go to {}.", formula, loaded.name, folder.string()));
   if (!settings.is_car_parrinello()) {
     EngineSystem system(*engine, start);
-    const int usual_frames = engine->is_cheap() ? 1000 : 10;
-    Crystal crystal(system, system.structure(), settings.frame_every > 0 ? settings.frame_every : usual_frames);
+    Crystal crystal(system, system.structure(), settings, engine->is_cheap() ? 1000 : 10);
     return run_dynamics(crystal, plan, folder, identity, progress);
   }
   const auto* dft = dynamic_cast<const DftEngine*>(engine.get());

@@ -26,6 +26,8 @@ DynamicsFiles::DynamicsFiles(Path folder, Document identity, const std::vector<s
     if (!checkpoint.is_object()) fail("{} is damaged; use --out for a new folder", file.string());
     if (const int format = checkpoint.value("format", 0); format != checkpoint_format)
       fail("{} has format {}, and this Druse reads format {}", file.string(), format, checkpoint_format);
+  }
+  if (checkpoint.contains("identity")) {
     for (const auto& [key, value] : identity_.items()) {
       if (checkpoint.at("identity").value(key, Document()) != value)
         fail("{} holds a run with another {}; use --out for a new folder", folder_.string(), key);
@@ -45,7 +47,7 @@ DynamicsFiles::DynamicsFiles(Path folder, Document identity, const std::vector<s
       std::filesystem::resize_file(own,
                                    std::min(std::filesystem::file_size(own), sizes_.value(name, std::uintmax_t{0})));
   }
-  if (checkpoint.is_null()) save({});  // from now on, the files are known to be this run's
+  if (!checkpoint.contains("identity")) save({});  // from now on, the files are known to be this run's
 }
 
 void DynamicsFiles::append(const std::string& name, std::string_view bytes) {
@@ -53,13 +55,30 @@ void DynamicsFiles::append(const std::string& name, std::string_view bytes) {
   if (!(stream << bytes)) fail("cannot write {}; is the disk full?", (folder_ / name).string());
 }
 
-void DynamicsFiles::save(Document state) {
+bool DynamicsFiles::is_empty(const std::string& name) const {
+  return !streams_.contains(name) && read_bytes(folder_ / name, 1).empty();
+}
+
+void DynamicsFiles::flush() {
   for (auto& [name, stream] : streams_) {
     if (!stream.flush()) fail("cannot write {}; is the disk full?", (folder_ / name).string());
     sizes_[name] = std::filesystem::file_size(folder_ / name);
   }
-  const Document checkpoint = {
-      {"format", checkpoint_format}, {"identity", identity_}, {"sizes", sizes_}, {"state", std::move(state)}};
+}
+
+void DynamicsFiles::save(Document state) {
+  flush();
+  write_checkpoint(
+      {{"format", checkpoint_format}, {"identity", identity_}, {"sizes", sizes_}, {"state", std::move(state)}});
+}
+
+void DynamicsFiles::abandon() {
+  const auto is_end = [](const auto& entry) { return entry.path().stem() == "last"; };
+  if (std::ranges::none_of(std::filesystem::directory_iterator(folder_), is_end))
+    write_checkpoint({{"format", checkpoint_format}});
+}
+
+void DynamicsFiles::write_checkpoint(const Document& checkpoint) const {
   std::string bytes;
   Document::to_cbor(checkpoint, bytes);
   write_text(folder_ / checkpoint_name, bytes);

@@ -22,9 +22,16 @@ class DynamicsFiles {
   [[nodiscard]] const Document& saved_state() const { return saved_; }
 
   void append(const std::string& name, std::string_view bytes);
+  [[nodiscard]] bool is_empty(const std::string& name) const;
+  void flush();
   void save(Document state);
 
+  /// Lets any other run replace this one, unless that has ever come to an end.
+  void abandon();
+
  private:
+  void write_checkpoint(const Document& checkpoint) const;
+
   Path folder_;
   Document identity_;
   FileLock lock_;

@@ -44,19 +44,24 @@ void DynamicsSettings::declare(Settings& settings) {
       .range(1e-4, 100);
   settings.add("ensemble", &ensemble,
                "`nve`, `nvt` or `npt`. By default `npt` if a pressure is given, and else `nvt`.");
-  settings.add("temperature", &temperature, "In K, by default 300. With `nve`, it sets only the first velocities.")
+  settings
+      .add("temperature", &temperature,
+           "In K, by default 300. It turns a thermostat on; with `nve` it sets only the first velocities.")
       .range(0, 1e7);
   settings.add("final_temperature", &final_temperature, "Ramp to this in the course of the run.").range(0, 1e7);
   settings.add("thermostat", &thermostat, "`rescale` (stochastic, the default), `langevin` or `nose-hoover`.");
-  settings.add("thermostat_time", &thermostat_time, "Its time constant in fs, by default 100.").range(1e-3, 1e9);
+  settings.add("thermostat_time", &thermostat_time, "Its time constant in fs, by default 100, or 1000 for molecules.")
+      .range(1e-3, 1e9);
   settings.add("pressure", &pressure, "In GPa.").range(-100, 1e5).measures(Quantity::pressure);
   settings.add("cell", &cell, "With `npt`: `flexible`, the default for crystals, or `isotropic`, for what may melt.");
   settings
-      .add("barostat_time", &barostat_time, "Its time constant in fs, if the bulk modulus is right. By default 1000.")
+      .add("barostat_time", &barostat_time,
+           "Its time constant in fs, if the bulk modulus is right. By default 1000, or 5000 for molecules.")
       .range(1e-3, 1e9);
   settings
       .add("bulk_modulus", &bulk_modulus,
-           "A guess in GPa, which sets only the barostat's pace. By default 200, and four times the pressure.")
+           "A guess in GPa, which sets only the barostat's pace. By default 200 and four times the pressure, or "
+           "water's for molecules.")
       .range(1e-6, 1e6)
       .measures(Quantity::pressure);
   settings.add("method", &method, "With DFT: `born-oppenheimer` or `car-parrinello`.");
@@ -66,14 +71,14 @@ void DynamicsSettings::declare(Settings& settings) {
       .range(1, 1e5);
   settings
       .add("mass_cutoff", &mass_cutoff,
-           "The kinetic energy above which waves are heavier, in eV or with a unit. By default 2.5 Ry.")
-      .range(1, 1e5)
+           "The kinetic energy above which waves are heavier, in eV or with a unit. By default `2.5Ry`.")
+      .range(7, 1e5)
       .measures(Quantity::energy);
   settings.add("electron_thermostat", &electron_thermostat,
                "Hold the orbitals near the kinetic energy that following the atoms takes.");
   settings.add("ground_state", &ground_state,
                "How the orbitals first get there: `conjugate-gradients`, the default, or `steepest-descent`.");
-  settings.add("seed", &seed, "Of the random numbers, by default 1.").range(0, 9e15);
+  settings.add("seed", &seed, "Of the random numbers, which also depend on the start. By default 1.").range(0, 9e15);
   settings
       .add("out", &out,
            "The run's folder. By default it is named after the cell and the temperature, or the `.mdp` file.")
@@ -116,9 +121,8 @@ void DynamicsSettings::apply_to(DynamicsPlan& plan, const Thermostat& usual_ther
                                 const Barostat& usual_barostat) const {
   Integrator& integrator = plan.integrator;
   if (steps > 0) plan.steps = steps;
-  if (seed) plan.seed = static_cast<std::int64_t>(*seed);
+  if (seed) plan.seed = static_cast<std::uint64_t>(*seed);
   if (energies_every > 0) plan.energies_every = plan.table_every = energies_every;
-  if (temperature && plan.start_energy) plan.start_energy = *temperature * units::boltzmann;
   integrator.timestep = timestep.value_or(integrator.timestep);
 
   constexpr std::array<std::string_view, 3> ensembles = {"nve", "nvt", "npt"};
@@ -130,6 +134,9 @@ void DynamicsSettings::apply_to(DynamicsPlan& plan, const Thermostat& usual_ther
     std::tie(is_heated, is_squeezed) = std::pair(chosen != Ensemble::nve, chosen == Ensemble::npt);
   }
   if (pressure && !is_squeezed) fail("--pressure needs a cell that can change; use --ensemble npt");
+  if ((!cell.empty() || barostat_time || bulk_modulus) && !is_squeezed)
+    fail("--cell, --barostat-time and --bulk-modulus need a barostat; give a --pressure");
+  if (temperature && (plan.start_energy || !is_heated)) plan.start_energy = *temperature * units::boltzmann;
   if (tunes_thermostat && !is_heated) fail("a ramp or a thermostat needs --ensemble nvt or npt");
   if (is_heated) {
     apply_heat(plan, usual_thermostat);

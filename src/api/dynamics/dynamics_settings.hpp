@@ -12,7 +12,7 @@ struct DynamicsPlan {
   std::int64_t steps;
   std::optional<double> start_energy;  ///< kT of the first velocities, unless the input has them
   int groups = 1;
-  std::int64_t seed = 1;
+  std::uint64_t seed = 1;
   int energies_every, table_every;  ///< the means are over the first; 0 is only at the ends
   int checkpoint_every;             ///< 0 is by the clock, where a checkpoint has no effect on the results
   double first_time = 0;            ///< ps

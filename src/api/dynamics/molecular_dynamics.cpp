@@ -4,6 +4,7 @@
 
 #include "api/dynamics/molecular_input.hpp"
 #include "api/dynamics/molecular_plan.hpp"
+#include "base/changed_settings.hpp"
 #include "base/threads.hpp"
 #include "formats/gromacs/trajectory.hpp"
 #include "motion/molecular/minimise.hpp"
@@ -105,12 +106,17 @@ std::variant<DynamicsResult, MinimisationResult> run_molecules(const Path& gro_f
         "--engine, --repeat and --method are for crystals; with --top, the topology has the force field and the "
         "molecules");
   MolecularInput input(gro_file, files);
+  for (const std::string& note : input.notes) progress.say(note);
   molecular::RunParameters& run = input.run;
   if (settings.frame_every > 0)
     (run.compressed_every > 0 ? run.compressed_every : run.positions_every) = settings.frame_every;
   const Path folder = settings.out.empty() ? Path("druse-md-" + files.mdp.stem().string()) : settings.out;
   Team team(thread_count(settings.threads));
   if (run.task == molecular::RunParameters::Task::minimisation) {
+    for_each_changed_setting(settings, [&](const Setting& setting) {
+      if (setting.key != "steps" && setting.key != "out" && setting.key != "threads")
+        fail("{} is for dynamics, but {} asks for a minimisation", setting.flag(), files.mdp.string());
+    });
     progress.say(fmt::format("Minimising {} atoms. Results go to {}.", input.model.topology.atoms, folder.string()));
     return run_minimisation(input, settings.steps > 0 ? settings.steps : run.steps, folder, team, progress);
   }
@@ -119,6 +125,7 @@ std::variant<DynamicsResult, MinimisationResult> run_molecules(const Path& gro_f
   Molecules molecules(input, motion_settings(run, plan, groups), compressed_atoms_of(run, groups), team);
   Document identity = settings.identity(plan);
   identity.update(input.identity);
+  identity["compressed-x-grps"] = lowercase(trimmed(run.compressed_group));
   progress.say(fmt::format("Dynamics of {} atoms. Results go to {}.", molecules.atoms(), folder.string()));
   if (run.compressed_every > 0 && !can_write_xtc())
     progress.say(

@@ -1,5 +1,8 @@
 #include "api/dynamics/molecular_input.hpp"
 
+#include <numeric>
+#include <set>
+
 #include "base/threads.hpp"
 #include "base/units.hpp"
 
@@ -12,24 +15,43 @@ std::string hash_of(const Points& points) {
   return content_hash({reinterpret_cast<const char*>(points.data()), points.size() * sizeof(Point)});
 }
 
-void check_names(const GroFile& gro, const molecular::Topology& topology, const Path& file) {
+/// Programs name atoms in many ways. But they agree on which are hydrogens, and none uses another molecule's names.
+void check_names(const GroFile& gro, const molecular::Topology& topology, const Path& file,
+                 std::vector<std::string>& notes) {
   if (std::ssize(gro.labels) != topology.atoms) {
     fail("{} has {} atoms, but the topology has {}; check its [ molecules ]", file.string(), gro.labels.size(),
          topology.atoms);
   }
-  // Programs name atoms in many ways, but agree on which are hydrogens.
   const auto is_hydrogen = [](std::string_view name) {
     const std::size_t letter = name.find_first_not_of("0123456789");
     return letter != std::string_view::npos && (name[letter] == 'H' || name[letter] == 'h');
   };
+  const auto in_columns = [](const molecular::Atom& atom) { return std::string_view(atom.name).substr(0, 5); };
+  std::map<std::string_view, std::set<const molecular::Molecule*>> owners;
+  for (const molecular::Molecule& molecule : topology.molecules) {
+    for (const molecular::Atom& atom : molecule.atoms) owners[in_columns(atom)].insert(&molecule);
+  }
+  std::vector<int> renamed;
+  const auto difference = [&](int atom) {
+    return fmt::format("{} has {} where the topology has {}", file.string(), excerpt(gro.atom_name(atom)),
+                       topology.describe_atom(atom));
+  };
   topology.for_each_molecule([&](const molecular::Molecule& molecule, int first) {
     for (int atom = 0; atom < std::ssize(molecule.atoms); ++atom) {
       const std::string_view name = gro.atom_name(first + atom);
-      if (is_hydrogen(name) == is_hydrogen(molecule.atoms[atom].name)) continue;
-      fail("{} has {} where the topology has {}; [ molecules ] must be in the order of the atoms", file.string(),
-           excerpt(name), topology.describe_atom(first + atom));
+      const std::string_view wanted = in_columns(molecule.atoms[atom]);
+      if (name == wanted) continue;
+      const bool is_another_molecules =
+          owners.contains(name) && !owners[name].contains(&molecule) && name[0] != wanted[0];
+      const bool is_another_ion = molecule.atoms.size() == 1 && owners.contains(name);
+      if (is_hydrogen(name) != is_hydrogen(wanted) || is_another_molecules || is_another_ion)
+        fail("{}; [ molecules ] must be in the order of the atoms", difference(first + atom));
+      renamed.push_back(first + atom);
     }
   });
+  if (!renamed.empty())
+    notes.push_back(fmt::format("Warning: {} names differ, and the topology's hold. First, {}.", renamed.size(),
+                                difference(renamed[0])));
 }
 
 }  // namespace
@@ -42,11 +64,11 @@ MolecularInput::MolecularInput(const Path& gro_file, const MolecularFiles& files
             std::move(gro.configuration),
             {},
             run.scaling} {
-  check_names(gro, model.topology, gro_file);
+  check_names(gro, model.topology, gro_file, notes);
   model.reference = {model.start.box, model.start.positions};
   if (!files.restraints.empty()) {
     GroFile reference = read_gro(files.restraints);
-    check_names(reference, model.topology, files.restraints);
+    check_names(reference, model.topology, files.restraints, notes);
     model.reference = std::move(reference.configuration);
   }
   try {
@@ -54,6 +76,11 @@ MolecularInput::MolecularInput(const Path& gro_file, const MolecularFiles& files
   } catch (const Error& error) {
     fail("{}: {}", gro_file.string(), error.what());
   }
+  const auto charges = model.topology.of_each_atom<double>(&molecular::Atom::charge);
+  if (const double total = std::accumulate(charges.begin(), charges.end(), 0.0);
+      run.nonbonded.uses_mesh && std::abs(total) > 0.01)
+    notes.push_back(fmt::format(
+        "Warning: the system has a charge of {:.3g} e, which PME offsets by a uniform one; add counter-ions.", total));
   const auto numbers = model.start.box.reshaped();
   identity = {
       {"topology", model.topology.identity},

@@ -13,6 +13,7 @@ struct MolecularInput {
   GroFile gro;  ///< for its labels; the configuration is the model's
   molecular::Model model;
   Document identity;
+  std::vector<std::string> notes;  ///< that the user should see
 
   MolecularInput(const Path& gro_file, const MolecularFiles& files);
 };

@@ -1,10 +1,12 @@
 #include "api/dynamics/run_dynamics.hpp"
 
+#include "base/text.hpp"
 #include "base/units.hpp"
 
 namespace druse {
 namespace {
 
+constexpr int steps_worth_keeping = 100;   // of a run that fails
 constexpr double share_for_saving = 0.01;  // of the time
 
 /// Running means, and the slope of a straight line through the conserved energy.
@@ -57,6 +59,7 @@ class DynamicsRun {
               1000 * subject_.mass() / means_.volume / units::gram_per_cm3,
               means_.slope() / subject_.atoms()};
     } catch (const Error& error) {
+      if (step_ < steps_worth_keeping) files_.abandon();
       fail("step {}: {}", step_, error.what());
     }
   }
@@ -76,10 +79,6 @@ class DynamicsRun {
     }
     subject_.adapt(plan_);
     system_.update_forces(Detail::energy);
-    std::string heading =
-        "step\ttime_ps\ttemperature_k\tpotential_ev\tkinetic_ev\tconserved_ev\tpressure_gpa\tvolume_a3";
-    for (const auto& column : subject_.columns()) heading += '\t' + column.first;
-    files_.append(DynamicsFiles::energies_name, heading + '\n');
     observe();
   }
 
@@ -90,7 +89,9 @@ class DynamicsRun {
     system_.restore(state.at("system"));
     subject_.adapt(plan_);
     plan_.integrator.restore(state.at("integrator"));
-    progress_.say(fmt::format("Resuming from step {}.", step_));
+    progress_.say(step_ < plan_.steps
+                      ? fmt::format("Resuming from step {}.", step_)
+                      : fmt::format("The run is at step {} already; a larger --steps extends it.", step_));
   }
 
   void observe() {
@@ -106,6 +107,13 @@ class DynamicsRun {
     saving_seconds_ = since_saved_.seconds();
   }
 
+  void write_heading() {
+    std::string heading =
+        "step\ttime_ps\ttemperature_k\tpotential_ev\tkinetic_ev\tconserved_ev\tpressure_gpa\tvolume_a3";
+    for (const auto& column : subject_.columns()) heading += '\t' + column.first;
+    files_.append(DynamicsFiles::energies_name, heading + '\n');
+  }
+
   void record_energies() {
     const Readings readings = system_.readings();
     const Averages now{.time = time(),
@@ -115,6 +123,7 @@ class DynamicsRun {
                        .conserved = plan_.integrator.conserved_energy(readings)};
     means_.add(now);
     if (has_row()) {
+      if (files_.is_empty(DynamicsFiles::energies_name)) write_heading();
       std::string row =
           fmt::format("{}\t{:.10g}\t{:.3f}\t{:.7f}\t{:.7f}\t{:.7f}\t{:.6f}\t{:.4f}", step_, now.time, now.temperature,
                       readings.potential, readings.kinetic, now.conserved, now.pressure, now.volume);
@@ -123,6 +132,7 @@ class DynamicsRun {
     }
     if (since_shown_.seconds() < 0.2) return;
     since_shown_.restart();
+    files_.flush();
     progress_.show(fmt::format("step {} of {}  {:.3f} ps  {:.0f} K  {:.3f} GPa", step_, plan_.steps, now.time,
                                now.temperature, now.pressure));
   }
@@ -142,6 +152,8 @@ class DynamicsRun {
 
 DynamicsResult run_dynamics(DynamicsSubject& subject, DynamicsPlan plan, const Path& folder, Document identity,
                             Progress& progress) {
+  // Runs that follow one another, each from the last one's end, must not get the same noise.
+  plan.seed ^= std::stoull(content_hash(identity.at("start").dump()), nullptr, 16);
   DynamicsFiles files(folder, std::move(identity), subject.file_names());
   const DynamicsResult result = DynamicsRun(subject, std::move(plan), files, progress).run();
   subject.write_last(folder);

@@ -52,7 +52,7 @@ class DynamicsSubject {
 
 inline bool is_due(std::int64_t step, std::int64_t every) { return every > 0 && step % every == 0; }
 
-/// Runs or resumes dynamics in its folder.
+/// Runs or resumes dynamics in its folder. The identity has a "start".
 DynamicsResult run_dynamics(DynamicsSubject& subject, DynamicsPlan plan, const Path& folder, Document identity,
                             Progress& progress);
 

@@ -44,8 +44,16 @@ OrbitalFunctional::OrbitalFunctional(Method method, const Structure& structure, 
       grid_(basis_.waves, exact_grid_size(basis_, *band_engine_), only_identity),
       projectors_(nonlocal_projectors(cell_, waves_, team)) {
   if (method_.spins == 1 && std::abs(centred(cell_.electrons / 2)) > 1e-6)
-    fail("Car-Parrinello needs full bands, which {:g} electrons do not give; use a larger cell, or spin",
+    fail("Car-Parrinello needs full bands, which {:g} electrons do not give; use a larger cell, or set moments",
          cell_.electrons);
+  const double moment = std::accumulate(cell_.moments.begin(), cell_.moments.end(), 0.0);
+  if (std::abs(centred((cell_.electrons + moment) / 2)) > 1e-6) {
+    fail(
+        "Car-Parrinello keeps the total moment, and {:g} electrons cannot have one of {:g}; set the engine's moments "
+        "so "
+        "that they add up to the number of unpaired electrons",
+        cell_.electrons, moment);
+  }
   for (int spin = 0; spin < method_.spins; ++spin) {
     if (fixed_bands(cell_, method_, spin) == 0) continue;
     spins_.push_back(spin);

@@ -79,7 +79,7 @@ GroFile read_gro(const Path& path) {
 
 std::string format_gro(const GroFile& model, const Configuration& configuration) {
   const int decimals = std::max(model.decimals, 3);
-  std::string text = fmt::format("{}\n{:5}\n", model.title, model.labels.size());
+  std::string text = fmt::format("{}\n{:5}\n", model.title.substr(0, model.title.find(" t=")), model.labels.size());
   const auto add = [&](Point point, int shown) {
     for (int axis = 0; axis < 3; ++axis)
       fmt::format_to(std::back_inserter(text), "{:{}.{}f}", point[axis], decimals + 5, shown);

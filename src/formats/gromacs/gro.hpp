@@ -30,7 +30,7 @@ struct GroFile {
 
 GroFile read_gro(const Path& path);
 
-/// With the title, the labels and the precision of `model`.
+/// With the title, less its time, and the labels and the precision of `model`.
 std::string format_gro(const GroFile& model, const Configuration& configuration);
 
 }  // namespace druse

@@ -49,8 +49,8 @@ void EngineSystem::drift(double time) {
   for (int atom = 0; atom < structure_.size(); ++atom) {
     const Vec3 velocity = velocities_.col(atom);
     if (!(velocity.squaredNorm() * time * time < square(longest_flight)))
-      fail("atom {} ({}) would move {:.3g} Å in one step", atom + 1, structure_.elements[atom].symbol(),
-           velocity.norm() * time);
+      fail("atom {} ({}) would move {:.3g} Å in one step; use a shorter --timestep, or relax the structure first",
+           atom + 1, structure_.elements[atom].symbol(), velocity.norm() * time);
     structure_.fractional[atom] += to_fractional * velocity;
   }
 }

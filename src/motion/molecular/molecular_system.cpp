@@ -64,7 +64,8 @@ MolecularSystem::MolecularSystem(const Model& model, MotionSettings settings, Te
   if (!model.start.velocities.empty()) constraints_.constrain(now_.positions, now_.velocities, -settings_.timestep);
   for (int atom = 0; atom < model.topology.atoms; ++atom) {
     if (!std::isfinite(dot(now_.positions[atom], now_.velocities[atom])))
-      fail("the constraints of {} cannot be met at the start", model.topology.describe_atom(atom));
+      fail("the constraints of {} cannot be met at the start; is the step too long, or the molecule far out of shape?",
+           model.topology.describe_atom(atom));
   }
 }
 
@@ -198,7 +199,8 @@ void MolecularSystem::blow_up(int atom, double time) const {
   fail(
       "the run has blown up: {} has a force of {:.3g} kJ/mol/nm, and moves too far in one step. Minimise the energy "
       "first, or use a shorter step",
-      field_.describe_contact(now_, culprit), widened(field_.forces()[culprit]).norm());
+      field_.describe_contact(now_, culprit),
+      std::fmin(widened(field_.forces()[culprit]).norm(), std::numeric_limits<double>::infinity()));
 }
 
 void MolecularSystem::kick(double time) {

@@ -13,7 +13,8 @@ Restraints::Restraints(const Topology& topology, const Configuration& start, con
       mass += molecule.atoms[atom].mass;
     }
   });
-  const Mat3 to_fractional = reference.box.inverse();
+  // As in GROMACS, a centre is placed in the box that the run starts with.
+  const Mat3 to_fractional = (scaling == ReferenceScaling::centre ? start : reference).box.inverse();
   const Box box(start.box);
   for (Anchor& anchor : anchors_) {
     Point scaled = scaling == ReferenceScaling::all ? anchor.fixed : Point{};

@@ -26,6 +26,15 @@ std::set<std::string> usual_groups_of(const Atom& atom, const std::map<std::stri
   const std::string residue = lowercase(atom.residue);
   const std::string type = types.contains(residue) ? types.at(residue) : "other";
   std::set<std::string> groups = {type, type == "protein" ? type : residue};
+  if (type == "protein") {
+    const std::string& name = atom.name;
+    const bool is_backbone = name == "N" || name == "CA" || name == "C";
+    if (name[name.find_first_not_of("0123456789") % name.size()] != 'H') groups.insert("protein-h");
+    if (name == "CA") groups.insert("c-alpha");
+    if (is_backbone) groups.insert({"backbone", "mainchain"});
+    if (std::set<std::string_view>{"O", "O1", "O2", "OC1", "OC2", "OT", "OXT"}.contains(name))
+      groups.insert("mainchain");
+  }
   if (type != "protein") groups.insert("non-protein");
   if (type != "water") groups.insert("non-water");
   if (type == "water" || type == "ion") groups.insert("water_and_ions");
@@ -71,7 +80,7 @@ std::vector<int> Groups::atoms_in(std::string_view name) const {
     for (const int atom : members[&molecule]) atoms.push_back(first + atom);
   });
   if (atoms.empty()) {
-    fail("there is no group '{}'{}; other groups come from a file that --ndx names", excerpt(name),
+    fail("there is no group '{}' among the usual ones or in an --ndx file{}", excerpt(name),
          suggestion(wanted, std::vector(known.begin(), known.end())));
   }
   return atoms;

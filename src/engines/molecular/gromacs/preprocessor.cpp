@@ -1,5 +1,7 @@
 #include "engines/molecular/gromacs/preprocessor.hpp"
 
+#include <set>
+
 #include "base/child.hpp"
 
 namespace druse::molecular {
@@ -43,15 +45,18 @@ class Preprocessor {
     if (!branches.empty()) reader.fail("an #ifdef or #ifndef has no #endif");
   }
 
+  std::set<std::string, std::less<>> used_macros;
+
  private:
   struct Branch {
     bool is_active, is_other_active, has_else;
   };
 
   bool follow_branch(std::string_view verb, std::string_view name, std::vector<Branch>& branches,
-                     const LineReader& reader) const {
+                     const LineReader& reader) {
     if (verb == "ifdef" || verb == "ifndef") {
       if (name.empty()) reader.fail("#{} needs a name", verb);
+      used_macros.emplace(before(name, " \t"));
       const bool is_reached = branches.empty() || branches.back().is_active;
       const bool is_met = macros_.contains(before(name, " \t")) == (verb == "ifdef");
       branches.push_back({is_reached && is_met, is_reached && !is_met, false});
@@ -94,7 +99,7 @@ class Preprocessor {
     return *found;
   }
 
-  void expand(std::string_view text, int depth, int& count, TopologyLine& line) const {
+  void expand(std::string_view text, int depth, int& count, TopologyLine& line) {
     for (const std::string_view word : split(text)) {
       const auto macro = macros_.find(word);
       if (macro == macros_.end()) {
@@ -103,6 +108,7 @@ class Preprocessor {
       }
       if (depth == deepest_macro || ++count > most_macros_in_a_line)
         line.place.fail("the macro {} expands without end", excerpt(word));
+      used_macros.emplace(word);
       expand(macro->second, depth + 1, count, line);
     }
   }
@@ -155,9 +161,16 @@ std::vector<double> TopologyLine::numbers(std::size_t first) const {
   return values;
 }
 
-void preprocess(const Path& file, Macros macros, const std::vector<Path>& folders,
+void preprocess(const Path& file, const Macros& macros, const std::vector<Path>& folders,
                 const std::function<void(const TopologyLine&)>& take) {
-  Preprocessor(std::move(macros), folders, take).read(file, 0);
+  Preprocessor preprocessor(macros, folders, take);
+  preprocessor.read(file, 0);
+  for (const auto& [name, value] : macros) {
+    // A value may be meant for a branch that is off, but a bare name that nothing asks for is a slip.
+    if (!value.empty() || preprocessor.used_macros.contains(name)) continue;
+    fail("the .mdp file defines {}, but {} never asks for it{}", excerpt(name), file.string(),
+         suggestion(name, std::vector(preprocessor.used_macros.begin(), preprocessor.used_macros.end())));
+  }
 }
 
 }  // namespace druse::molecular

@@ -33,7 +33,7 @@ struct TopologyLine {
 
 /// Follows #include, #define, #undef, #ifdef, #ifndef, #else and #error, and passes on each line that is left. An
 /// included file is looked for beside the one that names it, and then in the folders.
-void preprocess(const Path& file, Macros macros, const std::vector<Path>& folders,
+void preprocess(const Path& file, const Macros& macros, const std::vector<Path>& folders,
                 const std::function<void(const TopologyLine&)>& take);
 
 }  // namespace druse::molecular

@@ -12,6 +12,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 include(cmake/libraries.cmake)
+include(cmake/gpu.cmake)
 include(cmake/layers.cmake)
 add_subdirectory(src)
 add_subdirectory(bench EXCLUDE_FROM_ALL)

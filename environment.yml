@@ -11,6 +11,7 @@ dependencies:
   - fftw
   - fmt
   - gemmi
+  - libboost-devel
   - libhwy
   - liblapacke
   - libmongoc

@@ -91,7 +91,7 @@ def quality_row(atoms: int, steps: int) -> Sequence[object]:
             # At Γ alone, diamond is not a minimum for so few atoms.
             druse("md", folder / start, *engine, "--steps", 60, "--thermostat-time", 5, "--out", folder / "fall")
             druse("relax", folder / "fall/last.extxyz", *engine, "--fixed-cell", "--out", folder / (start := "low.xyz"))
-        run = dynamics(folder, start, steps, "--temperature", 600, "--frame-every", 5)
+        run = dynamics(folder, start, steps, "--temperature", 600, "--frame-every", 5, "--threads", 1)
         lines = (folder / "run/trajectory.extxyz").read_text().splitlines(keepends=True)
         frames = [lines[len(lines) - (atoms + 2) * age :][: atoms + 2] for age in (3, 2, 1)]
         (folder / "middle.extxyz").write_text("".join(frames[1]))

@@ -136,8 +136,8 @@ def drift(root: Path) -> Iterator[Row]:
     for tolerance in (5e-3, 1e-5):
         options = {"tcoupl": "no", "continuation": "no", "nsteps": 25_000, "verlet-buffer-tolerance": tolerance}
         folder = water(root, "1x1x1", {**options, "nstenergy": 100})
-        own = peer.run_druse(folder, "md", "--out", fresh(folder))
-        peer.run_gromacs(folder, "-noconfout")
+        own = peer.run_druse(folder, "md", "--threads", 1, "--out", fresh(folder))
+        peer.run_gromacs(folder, "-noconfout -nt 1")
         series = peer.gromacs_series(folder, ["Total Energy"])
         other = statistics.linear_regression(series["time"], series["Total Energy"]).slope / own["atoms"]
         yield [tolerance, f"{own['conserved_drift_ev_per_atom_ps'] * KJ_PER_MOL_IN_EV:.1e}", f"{other:.1e}"]
@@ -154,14 +154,14 @@ def density(root: Path) -> Iterator[Row]:
     yield ["Program", "Density, kg/m³", "Temperature, K", "Potential, kJ/mol"]
     squeezed = {"pcoupl": "C-rescale", "ref-p": 1, "compressibility": 4.5e-5, "tau-p": 1, "nstpcouple": 10}
     folder = water(root, "1x1x1", {**squeezed, "DispCorr": "EnerPres", "nsteps": 100_000, "nstenergy": 100})
-    own = peer.run_druse(folder, "md", "--out", fresh(folder))
+    own = peer.run_druse(folder, "md", "--threads", 1, "--out", fresh(folder))
     mass = own["mean_density_kg_per_m3"] * own["mean_volume_a3"]
     densities = [mass / volume for volume in own_series(folder, "volume_a3")]
     yield [
         "Druse",
         *map(with_error, [densities, *(own_series(folder, name) for name in ("temperature_k", "Potential"))]),
     ]
-    peer.run_gromacs(folder, "-noconfout")
+    peer.run_gromacs(folder, "-noconfout -nt 1")
     series = peer.gromacs_series(folder, names := ["Density", "Temperature", "Potential"])
     yield ["GROMACS", *(with_error(series[name]) for name in names)]
 

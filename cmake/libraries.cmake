@@ -1,6 +1,7 @@
 find_package(Threads REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(PkgConfig REQUIRED)
+find_package(Boost REQUIRED COMPONENTS context CONFIG)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(tomlplusplus REQUIRED)

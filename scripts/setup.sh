@@ -4,7 +4,7 @@
 program_packages=(
   g++ cmake ninja-build pkg-config libcli11-dev libeigen3-dev libfftw3-dev libfmt-dev libhwy-dev libsqlite3-dev
   libsymspg-dev libtomlplusplus-dev nlohmann-json3-dev gemmi-dev tao-pegtl-dev lammps-data
-  liblapacke-dev libopenblas-pthread-dev libpugixml-dev libxc-dev libmongoc-dev libzstd-dev
+  liblapacke-dev libopenblas-pthread-dev libpugixml-dev libxc-dev libmongoc-dev libzstd-dev libboost-context-dev
 )
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev quantum-espresso-data gromacs-data)
 
@@ -64,6 +64,17 @@ configure() {
   log=$(in_environment cmake -S "$root" --preset "$@" 2>&1) || { echo "$log" >&2; exit 2; }
 }
 
+# The variable DRUSE_GPU, or else CUDA where there are both its toolkit and a card.
+gpu_back_end() {
+  if [[ -n ${DRUSE_GPU:-} ]]; then
+    echo "$DRUSE_GPU"
+  elif command -v nvcc >/dev/null && nvidia-smi -L &>/dev/null; then
+    echo CUDA
+  else
+    echo OFF
+  fi
+}
+
 # build PRESET TARGET [CMAKE OPTION...]. Two at once take turns.
 build() {
   local folder
@@ -71,7 +82,8 @@ build() {
   mkdir -p "$folder"
   (
     flock 9
-    if [[ ! -f $folder/build.ninja || $# -gt 2 ]]; then configure "$1" "${@:3}"; fi
+    if [[ ! -f $folder/build.ninja ]]; then configure "$1" "-DDRUSE_GPU=$(gpu_back_end)"; fi
+    if (($# > 2)); then configure "$1" "${@:3}"; fi
     [[ -x $folder/druse ]] || echo "druse: building, which takes about four minutes on two cores"
     in_environment cmake --build "$folder" --target "$2" --parallel "$(nproc)"
   ) 9>"$folder/.lock"

@@ -11,5 +11,5 @@ set_source_files_properties(support.cpp PROPERTIES
 add_dependencies(druse_tests druse)
 
 include(GoogleTest)
-# Those that need a server are run by tests/cluster.
-gtest_discover_tests(druse_tests TEST_FILTER -MongoDB/* DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
+# Those that need a server are run by tests/cluster, and the emulator's slow ones by scripts/check-gpu-builds.
+gtest_discover_tests(druse_tests TEST_FILTER -MongoDB/*:*AgreesWithQuantumEspressoSlowly* DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)

@@ -5,6 +5,7 @@
 #include <Eigen/Eigenvalues>
 #include <numbers>
 
+#include "gpu/devices.hpp"
 #include "support.hpp"
 #include "waves/dense_algebra.hpp"
 #include "waves/fourier_grid.hpp"
@@ -13,6 +14,13 @@ namespace druse::test {
 namespace {
 
 constexpr std::array both_precisions = {Precision::full, Precision::single};
+
+/// Each instruction set, and then the emulator at one width, which these kernels hardly depend on.
+void on_every_back_end(const std::function<void(const gpu::DevicePtr&)>& check) {
+  on_every_simd_target([&] { check(nullptr); });
+  SCOPED_TRACE("emulated");
+  check(gpu::emulated_device(64));
+}
 
 double rounding_of(Precision precision) { return precision == Precision::full ? 1e-13 : 3e-6; }
 
@@ -95,9 +103,10 @@ struct RandomProblem {
     return {applied, density};
   }
 
-  [[nodiscard]] std::pair<BandMatrix, Eigen::VectorXd> by_engine(Precision precision, int threads) const {
+  [[nodiscard]] std::pair<BandMatrix, Eigen::VectorXd> by_engine(Precision precision, int threads,
+                                                                 const gpu::DevicePtr& device = nullptr) const {
     Team team(threads);
-    const auto space = cpu_band_engine(team)->space(waves, {}, precision);
+    const auto space = band_engine_on(device, team)->space(waves, {}, precision);
     const BlockPtr block = space->upload(psi);
     DensitySum density(grid, 10 * psi.squaredNorm() + 100);
     space->add_density(*block, weights, density);
@@ -108,9 +117,9 @@ struct RandomProblem {
     SCOPED_TRACE(testing::Message() << "grid " << grid.transpose() << ", k " << waves.k.transpose() << ", bands "
                                     << psi.cols());
     const auto wanted = by_fftw();
-    on_every_simd_target([&] {
+    on_every_back_end([&](const gpu::DevicePtr& device) {
       for (const Precision precision : both_precisions) {
-        const auto got = by_engine(precision, 1);
+        const auto got = by_engine(precision, 1, device);
         EXPECT_LT(relative_error(got.first, wanted.first), rounding_of(precision));
         EXPECT_LT(relative_error(got.second, wanted.second), 10 * rounding_of(precision));
       }
@@ -207,10 +216,10 @@ TEST(BandEngine, ProjectorsActAsTheirMatrix) {
     if (waves.is_real) projections.imag().setZero();
     const BandMatrix wanted =
         problem.psi + beta * (set.strengths.replicate(std::ssize(set.positions), 1).asDiagonal() * projections);
-    on_every_simd_target([&] {
+    on_every_back_end([&](const gpu::DevicePtr& device) {
       Team team(2);
       for (const Precision precision : both_precisions) {
-        const auto space = cpu_band_engine(team)->space(waves, std::array{set}, precision);
+        const auto space = band_engine_on(device, team)->space(waves, std::array{set}, precision);
         const BlockPtr block = space->upload(problem.psi);
         space->add_projectors(*space->times_strengths(*space->project(*block)), *block);
         const BandMatrix got = space->download(*block);

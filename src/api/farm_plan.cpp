@@ -133,7 +133,8 @@ void size_to_farm(PreparedSearch& search, const Document& stored, int slots) {
 Document worker_setup(const PreparedSearch& search) {
   Document setup = {{"settings", Document::object()}, {"contents", Document::object()}};
   for_each_changed_setting(search.problem.settings, [&](const Setting& setting) {
-    if (setting.is_free_on_resume || std::ranges::count(split("engine guide seeds"), setting.key) > 0) return;
+    const bool is_local = setting.is_free_on_resume && setting.key != "device";
+    if (is_local || std::ranges::count(split("engine guide seeds"), setting.key) > 0) return;
     setup["settings"][Document::json_pointer("/" + replaced(setting.key, ".", "/"))] = setting.value();
   });
   for (const LoadedEngine& engine : search.engines) setup["engines"].push_back(engine.pack(setup["contents"]));

@@ -6,6 +6,7 @@
 #include "crystal/space_group.hpp"
 #include "crystal/symmetry_finder.hpp"
 #include "formats/structure_file.hpp"
+#include "gpu/devices.hpp"
 #include "search/search_settings.hpp"
 
 namespace druse {
@@ -92,8 +93,9 @@ void declare_engine(Settings& settings, Table& engine) {
                "several stages, the last is used. By default, `dft`.");
 }
 
-Host host_with(int threads, Progress& progress) {
-  return {thread_count(threads), 1, [&progress](std::string_view status) { progress.show(status); }};
+Host host_with(int threads, std::string_view device, Progress& progress) {
+  return {thread_count(threads), 1, [&progress](std::string_view status) { progress.show(status); },
+          gpu::open_device(device)};
 }
 
 LoadedEngine runnable_engine(const Table& setting, const Purpose& purpose) {

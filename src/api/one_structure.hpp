@@ -30,8 +30,8 @@ Document describe(const Evaluation& evaluation);
 
 void declare_engine(Settings& settings, Table& engine);
 
-/// So many threads (0 for all), and reports to the screen.
-Host host_with(int threads, Progress& progress);
+/// So many threads (0 for all), a device, and reports to the screen.
+Host host_with(int threads, std::string_view device, Progress& progress);
 
 /// Of several stages, the last. Throws if a program that it needs is missing.
 LoadedEngine runnable_engine(const Table& setting, const Purpose& purpose);

@@ -66,6 +66,7 @@ std::unique_ptr<Command> pseudo_command();
 std::unique_ptr<Command> info_command();
 std::unique_ptr<Command> convert_command();
 std::unique_ptr<Command> compare_command();
+std::unique_ptr<Command> devices_command();
 std::unique_ptr<Command> task_command();
 
 /// The page docs/settings.md.

@@ -22,6 +22,7 @@ class EnergyCommand final : public FileCommand {
     declare_engine(settings, engine_);
     declare_pressure(settings, pressure_);
     frame_.declare(settings);
+    declare_device(settings, device_);
     molecular_.declare(settings);
     declare_threads(settings, threads_).help = "The most threads to use. A crystal's force field needs only one.";
   }
@@ -30,7 +31,7 @@ class EnergyCommand final : public FileCommand {
     if (molecular_.are_for(path())) return run_molecular();
     const Structure structure = frame_.read(path());
     Progress progress(stderr);
-    const auto engine = engine_for(engine_, structure, host_with(threads_, progress));
+    const auto engine = engine_for(engine_, structure, host_with(threads_, device_, progress));
     const Stopwatch clock;
     const Evaluation& evaluation = engine->evaluate(structure, {});
     const double seconds = clock.seconds();
@@ -47,6 +48,7 @@ class EnergyCommand final : public FileCommand {
   [[nodiscard]] Output run_molecular() const {
     if (!engine_.value().is_null()) fail("--engine is for crystals; with --top, the topology has the force field");
     frame_.refuse_for(path());
+    check_molecular_device(device_);
     const MolecularInput input(path(), molecular_);
     for (const std::string& note : input.notes) Progress(stderr).say(note);
     const MolecularEnergy result = molecular_energy(input, threads_);
@@ -65,6 +67,7 @@ class EnergyCommand final : public FileCommand {
   FrameChoice frame_;
   MolecularFiles molecular_;
   int threads_ = 0;
+  std::string device_;
 };
 
 }  // namespace

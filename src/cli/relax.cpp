@@ -23,6 +23,7 @@ class RelaxCommand final : public FileCommand {
     relax_.declare(settings);
     settings.add("out", &out_, "The file for the relaxed structure. Its name tells the format.");
     frame_.declare(settings);
+    declare_device(settings, device_);
     declare_threads(settings, threads_).help = "The most threads to use. A force field needs only one.";
   }
 
@@ -41,7 +42,7 @@ class RelaxCommand final : public FileCommand {
     };
     const Stopwatch clock;
     Progress progress(stderr);
-    const Relaxed relaxed = relax_structure(start, relax_, host_with(threads_, progress));
+    const Relaxed relaxed = relax_structure(start, relax_, host_with(threads_, device_, progress));
     const double seconds = clock.seconds();
     const bool is_converged = relaxed.outcome == Outcome::converged;
     if (file) {
@@ -72,6 +73,7 @@ class RelaxCommand final : public FileCommand {
   Path out_;
   FrameChoice frame_;
   int threads_ = 0;
+  std::string device_;
 };
 
 }  // namespace

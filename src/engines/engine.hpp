@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "base/luggage.hpp"
 #include "crystal/symmetry.hpp"
+#include "gpu/device.hpp"
 
 namespace druse {
 
@@ -65,6 +66,8 @@ struct Host {
   /// Is told how a long evaluation goes, every so often. It may throw to abandon the evaluation. A text that ends
   /// its line is worth keeping on the screen.
   std::function<void(std::string_view)> report;
+
+  gpu::DevicePtr device;  ///< null for the CPU; only DFT makes use of one
 };
 
 /// What an engine that relaxes by itself is to reach. Units are eV and Å.

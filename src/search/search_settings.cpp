@@ -21,6 +21,13 @@ Setting& declare_threads(Settings& settings, int& threads) {
       .free_on_resume();
 }
 
+Setting& declare_device(Settings& settings, std::string& device) {
+  return settings
+      .add("device", &device,
+           "Where DFT runs: `cpu`, the default, `gpu`, or `emulated-32`, `emulated-64` or `emulated-128`.")
+      .free_on_resume();
+}
+
 void SearchSettings::declare(Settings& settings) {
   settings.add("formula", &formula,
                "The composition. As written, it also sets the largest cell if it has 8 atoms or more.");
@@ -36,6 +43,7 @@ void SearchSettings::declare(Settings& settings) {
       .free_on_resume();
   declare_seed(settings, seed);
   declare_threads(settings, threads);
+  declare_device(settings, device);
   settings.add("store", &store, "`mongodb://host/database` keeps the results there, and not in the run's folder.")
       .free_on_resume();
 

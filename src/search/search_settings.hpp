@@ -19,6 +19,7 @@ inline constexpr int most_searched_atoms = 2000;
 void declare_pressure(Settings& settings, double& pressure_gpa);
 void declare_seed(Settings& settings, std::int64_t& seed);
 Setting& declare_threads(Settings& settings, int& threads);
+Setting& declare_device(Settings& settings, std::string& device);
 
 struct SearchSettings {
   static constexpr int usual_window = 32;
@@ -31,6 +32,7 @@ struct SearchSettings {
   Path out;
   std::int64_t seed = 1;
   int threads = 0;
+  std::string device;
   std::string store;
   FarmSettings farm;
 

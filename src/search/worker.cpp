@@ -1,6 +1,7 @@
 #include "search/worker.hpp"
 
 #include "base/compression.hpp"
+#include "gpu/devices.hpp"
 #include "search/candidate_maker.hpp"
 #include "search/guide/model_search.hpp"
 #include "search/job_engine.hpp"
@@ -23,11 +24,11 @@ CompressedFiles for_the_store(const NamedFiles& files) {
 }
 
 Document candidate_output(const Task& task, const TaskLink& link, const Workshop& workshop,
-                          std::span<const std::shared_ptr<Engine>> engines, int threads) {
+                          std::span<const std::shared_ptr<Engine>> engines, int threads, const gpu::DevicePtr& device) {
   const Order order = Order::in(task, workshop.unit);
   Engine& engine = *engines[order.stage - 1];
   const int cores = task.size.cores;
-  engine.attach({cores, std::max(1, threads / cores), [&](std::string_view /*status*/) { link.checkpoint(); }});
+  engine.attach({cores, std::max(1, threads / cores), [&](std::string_view /*status*/) { link.checkpoint(); }, device});
   JobEngine named(engine, workshop.unit, order.known, [&](const Observation& seen) {
     link.send_interim(evaluation_document({order.name, order.stage, seen}));
     link.checkpoint();
@@ -46,9 +47,13 @@ Worker make_worker(const Problem& problem, int threads) {
   std::vector<std::shared_ptr<Engine>> engines;
   engines.reserve(problem.workshop.stages.size());
   for (const auto& prototype : problem.workshop.stages) engines.push_back(prototype->clone());
-  return [&problem, engines, threads](const Task& task, const TaskLink& link) {
-    return task.kind == ModelSearch::task_kind ? ModelSearch::carry_out(task, link, problem)
-                                               : candidate_output(task, link, problem.workshop, engines, threads);
+  // Each worker has its own queue, so candidates share a card, and cards share the candidates.
+  const bool is_cheap = std::ranges::all_of(engines, &Engine::is_cheap);
+  return [&problem, engines, threads, device = is_cheap ? nullptr : gpu::open_device(problem.settings.device)](
+             const Task& task, const TaskLink& link) {
+    return task.kind == ModelSearch::task_kind
+               ? ModelSearch::carry_out(task, link, problem)
+               : candidate_output(task, link, problem.workshop, engines, threads, device);
   };
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/team.hpp"
+#include "gpu/device.hpp"
 #include "waves/grid_fields.hpp"
 #include "waves/plane_waves.hpp"
 
@@ -126,5 +127,8 @@ class BandEngine {
 
 /// Its results do not depend on the size of the team, to the last bit.
 std::unique_ptr<BandEngine> cpu_band_engine(Team& team);
+
+/// On the CPU if the device is null. Blocks stay on the device, and may outlive the engine.
+std::unique_ptr<BandEngine> band_engine_on(const gpu::DevicePtr& device, Team& team);
 
 }  // namespace druse

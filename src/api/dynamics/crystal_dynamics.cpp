@@ -138,7 +138,7 @@ DynamicsResult run_crystal_dynamics(const Structure& cell, const DynamicsSetting
   const LoadedEngine loaded =
       runnable_engine(settings.engine, {start.composition(), settings.pressure.value_or(0) * units::gpa, &start});
   const auto engine = loaded.prototype->clone();
-  Host host = host_with(settings.threads, progress);
+  Host host = host_with(settings.threads, settings.device, progress);
   host.report = {};
   engine->attach(host);
 
@@ -164,7 +164,7 @@ DynamicsResult run_crystal_dynamics(const Structure& cell, const DynamicsSetting
   dft->check(start.composition());
   if (settings.energies_every == 0) plan.energies_every = plan.table_every = 10;
   Team team(thread_count(settings.threads));
-  CarParrinelloSystem system(dft->method(), start, electron_settings(settings), team);
+  CarParrinelloSystem system(dft->method(), start, electron_settings(settings), team, host.device);
   CarParrinello crystal(system, settings, progress);
   return run_dynamics(crystal, plan, folder, identity, progress);
 }

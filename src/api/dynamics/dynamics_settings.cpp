@@ -94,6 +94,7 @@ void DynamicsSettings::declare(Settings& settings) {
       .range(1, 2e9)
       .free_on_resume();
   declare_threads(settings, threads);
+  declare_device(settings, device);
 }
 
 bool DynamicsSettings::is_car_parrinello() const {

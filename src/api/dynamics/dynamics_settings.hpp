@@ -49,6 +49,7 @@ struct DynamicsSettings {
   Path out;
   int frame_every = 0, energies_every = 0;
   int threads = 0;
+  std::string device;
 
   void declare(Settings& settings);
 

@@ -105,6 +105,7 @@ std::variant<DynamicsResult, MinimisationResult> run_molecules(const Path& gro_f
     fail(
         "--engine, --repeat and --method are for crystals; with --top, the topology has the force field and the "
         "molecules");
+  check_molecular_device(settings.device);
   MolecularInput input(gro_file, files);
   for (const std::string& note : input.notes) progress.say(note);
   molecular::RunParameters& run = input.run;
@@ -114,7 +115,7 @@ std::variant<DynamicsResult, MinimisationResult> run_molecules(const Path& gro_f
   Team team(thread_count(settings.threads));
   if (run.task == molecular::RunParameters::Task::minimisation) {
     for_each_changed_setting(settings, [&](const Setting& setting) {
-      if (setting.key != "steps" && setting.key != "out" && setting.key != "threads")
+      if (setting.key != "steps" && setting.key != "out" && setting.key != "threads" && setting.key != "device")
         fail("{} is for dynamics, but {} asks for a minimisation", setting.flag(), files.mdp.string());
     });
     progress.say(fmt::format("Minimising {} atoms. Results go to {}.", input.model.topology.atoms, folder.string()));

@@ -5,6 +5,7 @@
 
 #include "base/threads.hpp"
 #include "base/units.hpp"
+#include "gpu/devices.hpp"
 
 namespace druse {
 namespace {
@@ -89,6 +90,10 @@ MolecularInput::MolecularInput(const Path& gro_file, const MolecularFiles& files
        {hash_of(model.start.positions), hash_of(model.start.velocities), std::vector(numbers.begin(), numbers.end())}},
       {"reference for its restraints", hash_of(model.reference.positions)},
       {"index file", files.index.empty() ? "" : content_hash(read_text(files.index))}};
+}
+
+void check_molecular_device(std::string_view device) {
+  if (gpu::open_device(device)) fail("molecular force fields run only on the CPU; drop --device {}", device);
 }
 
 std::vector<std::pair<std::string, double>> terms_of(const molecular::MolecularField& field) {

@@ -18,6 +18,9 @@ struct MolecularInput {
   MolecularInput(const Path& gro_file, const MolecularFiles& files);
 };
 
+/// Throws unless the device is the CPU.
+void check_molecular_device(std::string_view device);
+
 /// In kJ/mol, by GROMACS's names, with "Potential" last.
 std::vector<std::pair<std::string, double>> terms_of(const molecular::MolecularField& field);
 

@@ -69,6 +69,7 @@ void convert_derivatives(const Cell& cell, const std::vector<Operation>& operati
 }  // namespace
 
 void DftEngine::attach(const Host& host) {
+  if (host.device != host_.device) reset();
   host_ = host;
   team_.reset();
 }
@@ -83,10 +84,10 @@ void DftEngine::reset() {
   history_.clear();
 }
 
-Document DftEngine::saved_state() { return history_.stored(*cpu_band_engine(team())); }
+Document DftEngine::saved_state() { return history_.stored(*band_engine()); }
 
 void DftEngine::restore_state(const Document& state, const Structure& structure) {
-  history_.restore(state, structure, *method_, *cpu_band_engine(team()));
+  history_.restore(state, structure, *method_, *band_engine());
 }
 
 void DftEngine::check(const Composition& composition) const {
@@ -120,7 +121,7 @@ Solution DftEngine::start_for(const Structure& structure, bool is_next_step) {
     return grid_cost(structure.lattice * change) < slack * grid_cost(structure.lattice * reducing);
   };
   std::optional<Solution> last = std::exchange(last_, std::nullopt);
-  if (is_next_step && history_.newest() != nullptr) last = history_.extrapolated(*cpu_band_engine(team()));
+  if (is_next_step && history_.newest() != nullptr) last = history_.extrapolated(*band_engine());
   if (last && distance_between(last->structure, structure) < farthest_reuse && serves(last->change, 1.4))
     return std::move(*last);
   history_.clear();
@@ -197,7 +198,7 @@ const Evaluation& DftEngine::evaluate(const Structure& structure, const Request&
   for (std::size_t work = 0; work < WorkClock::names.size(); ++work)
     result_.details["dft"]["seconds"][WorkClock::names[work]] = clock.seconds(work);
   if (request.is_next_step) {
-    history_.add(std::move(solution), *cpu_band_engine(team()));
+    history_.add(std::move(solution), *band_engine());
   } else {
     history_.clear();
     last_ = std::move(solution);
@@ -230,8 +231,8 @@ std::string DftEngine::solve(const Structure& structure, double tolerance, bool 
     if (solution.points.size() != k_points.size()) expected_error += trial_tolerance * cell.atoms();
   }
 
-  const auto band_engine = cpu_band_engine(*team_);
-  const Workbench bench{method, *band_engine, *team_, clock};
+  const auto bands = band_engine();
+  const Workbench bench{method, *bands, *team_, clock};
   Electrons electrons(cell, k_points, std::exchange(solution.points, {}), bench);
   Scf scf(basis, operations, electrons, bench);
   std::string failure = scf.converge(density, expected_error, tolerance, [&](int iteration, double error) {

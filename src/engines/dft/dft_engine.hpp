@@ -31,6 +31,7 @@ class DftEngine final : public Engine {
 
  private:
   [[nodiscard]] Team& team();
+  [[nodiscard]] std::unique_ptr<BandEngine> band_engine() { return band_engine_on(host_.device, team()); }
   [[nodiscard]] Solution start_for(const Structure& structure, bool is_next_step);
   [[nodiscard]] KMesh mesh_for(const Cell& cell, std::span<const Operation> operations, Solution& solution) const;
 

@@ -32,11 +32,11 @@ std::vector<int> lowest_bands(int count) {
 
 }  // namespace
 
-OrbitalFunctional::OrbitalFunctional(Method method, const Structure& structure, Team& team, Precision precision)
+OrbitalFunctional::OrbitalFunctional(Method method, const Structure& structure, Team& team,
+                                     const gpu::DevicePtr& device)
     : method_(at_gamma(std::move(method))),
       team_(team),
-      precision_(precision),
-      band_engine_(cpu_band_engine(team)),
+      band_engine_(band_engine_on(device, team)),
       change_(reducing_change(structure.lattice)),
       cell_(structure, change_, method_),
       waves_(cell_.lattice(), Vec3::Zero(), method_.cutoff),
@@ -77,7 +77,7 @@ void OrbitalFunctional::move_atoms(const Structure& structure) {
   if (space_) {
     space_->set_projectors(projectors_);
   } else {
-    space_ = band_engine_->space(waves_, projectors_, precision_);
+    space_ = band_engine_->space(waves_, projectors_, Precision::single);
   }
 }
 
@@ -144,7 +144,7 @@ double OrbitalFunctional::gap(const Orbitals& psi) {
         std::array{Product{psi[i].get(), places.topRows(full)}, Product{extra.get(), places.bottomRows(empty)}});
     Eigen::VectorXd tolerances = Eigen::VectorXd::Constant(bands.count, starting_tolerance);
     tolerances.segment(full - 1, 3).setConstant(level_tolerance);
-    const Hamiltonian hamiltonian{*space_, potentials_[spins_[i]], true, precision_, empty, clock_};
+    const Hamiltonian hamiltonian{*space_, potentials_[spins_[i]], true, Precision::single, empty, clock_};
     double gap = least;
     for (int attempt = 0; attempt < gap_attempts; ++attempt) {
       if (!improve_bands(hamiltonian, tolerances, bands)) fail("the empty levels could not be found");

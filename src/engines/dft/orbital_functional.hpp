@@ -9,11 +9,11 @@ namespace druse {
 using Orbitals = std::vector<BlockPtr>;
 
 /// The DFT engine's second face: the energy, H psi and the forces of given orbitals, which need not be the ground
-/// state. It works at Γ, in a fixed cell, with fixed occupations.
+/// state. It works at Γ, in a fixed cell, with fixed occupations, and in single precision.
 class OrbitalFunctional {
  public:
   /// Throws if the method asks for other k-points, or the electrons do not fill whole bands.
-  OrbitalFunctional(Method method, const Structure& structure, Team& team, Precision precision = Precision::single);
+  OrbitalFunctional(Method method, const Structure& structure, Team& team, const gpu::DevicePtr& device = nullptr);
 
   [[nodiscard]] const BandSpace& space() const { return *space_; }
   [[nodiscard]] const PlaneWaves& waves() const { return waves_; }
@@ -36,7 +36,6 @@ class OrbitalFunctional {
 
   Method method_;
   Team& team_;
-  Precision precision_;
   std::unique_ptr<BandEngine> band_engine_;
   Mat3 change_;
   Cell cell_;

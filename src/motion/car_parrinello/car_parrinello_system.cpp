@@ -20,9 +20,9 @@ constexpr double coldest_reference = 30;  // K
 }  // namespace
 
 CarParrinelloSystem::CarParrinelloSystem(const Method& method, const Structure& structure,
-                                         const ElectronSettings& settings, Team& team)
+                                         const ElectronSettings& settings, Team& team, const gpu::DevicePtr& device)
     : settings_(settings),
-      functional_(method, structure, team),
+      functional_(method, structure, team, device),
       orbitals_(functional_, settings.mass_cutoff),
       atoms_(
           [this](const Structure& now) -> const Evaluation& {

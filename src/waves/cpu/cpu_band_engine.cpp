@@ -17,23 +17,16 @@ template <class T>
 class CpuBandSpace final : public BandSpace {
  public:
   CpuBandSpace(const PlaneWaves& waves, std::span<const ProjectorSet> projectors, Team& team)
-      : waves_(waves), team_(team), projectors_(waves, projectors, team), kinetic_(waves.size()) {
-    for (int wave = 0; wave < waves.size(); ++wave)
-      kinetic_[wave] = static_cast<T>(waves.vector(wave).squaredNorm() / 2);
-  }
+      : waves_(waves), team_(team), projectors_(waves, projectors, team), kinetic_(kinetic_of<T>(waves)) {}
 
   [[nodiscard]] BlockPtr upload(const BandMatrix& coefficients) const override {
     auto block = zeros(static_cast<int>(coefficients.rows()), static_cast<int>(coefficients.cols()));
-    part_of(*block, 0) = coefficients.real().cast<T>();
-    part_of(*block, 1) = coefficients.imag().cast<T>();
+    block->lay_out(coefficients, block->row(0));
     return block;
   }
 
   [[nodiscard]] BandMatrix download(const Block& block) const override {
-    BandMatrix coefficients(own(block).rows(), block.bands());
-    coefficients.real() = part_of(own(block), 0).template cast<double>();
-    coefficients.imag() = part_of(own(block), 1).template cast<double>();
-    return coefficients;
+    return own(block).matrix_of(own(block).row(0));
   }
 
   [[nodiscard]] BlockPtr adopt(const Block& foreign, std::span<const int> places) const override {
@@ -48,20 +41,16 @@ class CpuBandSpace final : public BandSpace {
     return result;
   }
 
-  /// Two real bands share a transform, so weights go in as amplitudes, and the negative ones on a trip of their own.
   void add_density(const Block& psi, std::span<const double> weights, DensitySum& density) const override {
     const auto grid = pruned(density.size());
     const LargeArray<T> points(density.size().prod());
     auto part = Eigen::ArrayX<T>::Map(points.data(), density.size().prod());
     part.setZero();
-    for (const double sign : {-1.0, 1.0}) {
-      std::vector<double> roots;
-      for (const double weight : weights) roots.push_back(std::sqrt(std::max(sign * weight, 0.0)));
-      if (std::ranges::max(roots) == 0) continue;
+    for_each_sign(weights, [&](double sign, std::span<const double> roots) {
       const auto amplitudes = own(psi).in_lanes(roots);
       run_transform(Transform<T>{*grid, own(psi), team_, nullptr, nullptr, nullptr, amplitudes.data(), part.data()});
       if (sign < 0) part = -part;
-    }
+    });
     density.add(part);
   }
 
@@ -126,8 +115,7 @@ class CpuBandSpace final : public BandSpace {
 
   [[nodiscard]] std::vector<ProjectorSlopes> projector_slopes(const Block& psi, const Block& projections,
                                                               std::span<const double> weights) const override {
-    const Eigen::Map<const Eigen::VectorXd> by_band(weights.data(), psi.bands());
-    return projectors_.slopes(own(psi), by_band.asDiagonal() * download(*times_strengths(projections)).adjoint());
+    return projectors_.slopes(own(psi), pulls_of(*this, projections, weights));
   }
 
   [[nodiscard]] Eigen::VectorXd kinetic_energies(const Block& psi) const override {
@@ -136,8 +124,8 @@ class CpuBandSpace final : public BandSpace {
 
   [[nodiscard]] Eigen::VectorXd wave_occupations(const Block& psi, std::span<const double> weights) const override {
     const Eigen::Map<const Eigen::RowVectorXd> by_band(weights.data(), psi.bands());
-    const auto re = part_of(own(psi), 0);
-    const auto im = part_of(own(psi), 1);
+    const auto re = own(psi).part_of(own(psi).row(0), 0);
+    const auto im = own(psi).part_of(own(psi).row(0), 1);
     Eigen::VectorXd occupations(waves_.size());
     for (int wave = 0; wave < waves_.size(); ++wave)
       occupations[wave] = (re.row(wave).cwiseAbs2() + im.row(wave).cwiseAbs2()).template cast<double>().dot(by_band);
@@ -169,13 +157,6 @@ class CpuBandSpace final : public BandSpace {
     team_.for_pieces(waves_.size(), rows_for_a_thread, [&](int first, int end) {
       for (int row = first; row < end; ++row) work(row, weights.empty() ? T{1} : static_cast<T>(weights[row]));
     });
-  }
-
-  /// The real parts (0) or the imaginary parts (1), as a matrix.
-  template <class Lanes>
-  static auto part_of(Lanes& block, int part) {
-    return Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>::Map(
-        block.row(0) + part * block.stride(), block.rows(), block.bands(), Eigen::OuterStride<>(2 * block.stride()));
   }
 
   template <class From>

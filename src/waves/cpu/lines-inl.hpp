@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "waves/cpu/butterflies-inl.hpp"
-#include "waves/cpu/line_plan.hpp"
+#include "waves/line_plan.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace druse::HWY_NAMESPACE {

@@ -6,34 +6,10 @@ namespace druse {
 namespace {
 
 template <class T>
-using RowMajor = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-
-template <class T>
 constexpr auto gemm = std::get<std::is_same_v<T, float> ? 0 : 1>(std::pair(&cblas_sgemm, &cblas_dgemm));
 
 /// Enough work in a piece to be worth a thread's while, and few enough pieces to be worth summing.
 int rows_in_a_piece(int rows, int columns) { return std::max({(rows + 15) / 16, 4 * columns, 512}); }
-
-/// [[re, im], [-im, re]], or re alone.
-template <class T>
-RowMajor<T> as_real(const BandMatrix& matrix, bool is_real) {
-  const int rows = padded(static_cast<int>(matrix.rows()), lane_multiple);
-  const int columns = padded(static_cast<int>(matrix.cols()), lane_multiple);
-  const int parts = is_real ? 1 : 2;
-  RowMajor<T> real = RowMajor<T>::Zero(parts * rows, parts * columns);
-  // Products of negligible entries would be subnormal, which is slow.
-  const auto flushed = [](double value) { return std::abs(value) < 1e-18 ? T{0} : static_cast<T>(value); };
-  for (int j = 0; j < matrix.cols(); ++j) {
-    for (int i = 0; i < matrix.rows(); ++i) {
-      real(i, j) = flushed(matrix(i, j).real());
-      if (is_real) continue;
-      real(rows + i, columns + j) = real(i, j);
-      real(i, columns + j) = flushed(matrix(i, j).imag());
-      real(rows + i, j) = -real(i, columns + j);
-    }
-  }
-  return real;
-}
 
 }  // namespace
 
@@ -56,15 +32,7 @@ BandMatrix overlap_of(const LaneBlock<T>& a, const LaneBlock<T>& b, bool is_real
   });
   RowMajor<double> total = RowMajor<double>::Zero(rows, columns);
   for (const auto& product : pieces) total += product.template cast<double>();
-
-  const auto part = [&](int i, int j) { return total.block(i * a.stride(), j * b.stride(), a.bands(), b.bands()); };
-  BandMatrix overlap = part(0, 0).template cast<Complex>();
-  if (!is_real) {
-    overlap.real() += part(1, 1);
-    overlap.imag() = part(0, 1) - part(1, 0);
-  }
-  if (is_hermitian) overlap.triangularView<Eigen::StrictlyLower>() = overlap.adjoint();
-  return overlap;
+  return overlap_from(total, a, b, is_real, is_hermitian);
 }
 
 template <class T>

@@ -2,8 +2,7 @@
 
 #include "waves/cpu/lane_block.hpp"
 
-// Products of blocks, by real BLAS 3. A complex block is a matrix with its two parts side by side; a real one has them
-// as two rows.
+// Products of blocks, by real BLAS 3.
 namespace druse {
 
 template <class T>

@@ -21,8 +21,7 @@ void Projectors<T>::set(std::span<const ProjectorSet> sets) {
     table.atoms = set.shapes.rows() > 0 ? static_cast<int>(set.positions.size()) : 0;
     table.even_shapes = set.even_shapes;
     table.first_row = static_cast<int>(strengths_.size());
-    table.shapes = (set.shapes * std::sqrt(waves.multiplicity(1))).template cast<T>();
-    if (waves.starts_at_origin()) table.shapes.col(0) = set.shapes.col(0).template cast<T>();
+    table.shapes = weighted_shapes<T>(set, waves);
     table.phases.resize(2 * waves.size(), table.atoms);
     team_.for_each(table.atoms, [&](int atom) {
       auto* phases = reinterpret_cast<std::complex<T>*>(table.phases.col(atom).data());

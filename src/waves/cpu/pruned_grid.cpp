@@ -1,30 +1,28 @@
 #include "waves/cpu/pruned_grid.hpp"
 
-#include "base/error.hpp"
-#include "waves/real_transform.hpp"
+#include "waves/block_layout.hpp"
 
 namespace druse {
 namespace {
 
-int checked_length(int length) {
-  if (smooth_size(length) != length) fail("a grid of {} points has factors other than 2, 3 and 5", length);
-  return length;
+const IntVec3& checked_size(const PlaneWaves& waves, const IntVec3& size) {
+  check_grid(waves, size);
+  return size;
 }
 
 }  // namespace
 
 template <class T>
 PrunedGrid<T>::PrunedGrid(const PlaneWaves& waves, const IntVec3& grid)
-    : size(grid),
+    : size(checked_size(waves, grid)),
       is_real(waves.is_real),
       has_origin(waves.starts_at_origin()),
-      along_x(checked_length(grid.x())),
-      along_y(checked_length(grid.y())),
-      along_z(checked_length(grid.z())) {
+      along_x(grid.x()),
+      along_y(grid.y()),
+      along_z(grid.z()) {
   const auto& bounds = waves.bounds();
   const IntVec3 corner = bounds.first;
   const IntVec3 extent = bounds.second - corner + IntVec3::Ones();
-  if ((extent.array() > grid.array()).any()) fail("the plane waves do not fit in their grid");
   depth = extent.z();
   opposite_x = waves.opposite(corner).x() - corner.x();
 

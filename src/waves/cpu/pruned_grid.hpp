@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "waves/cpu/line_plan.hpp"
+#include "waves/line_plan.hpp"
 #include "waves/plane_waves.hpp"
 
 namespace druse {

@@ -14,16 +14,14 @@ template <class T>
 void sum_rows(const RowSums<T>& job) {
   using D = RowTag<T>;
   const int stride = job.block.stride();
-  const auto share = hn::Set(D(), static_cast<T>(0.55));
   for (int row = job.first_row; row < job.end_row; ++row) {
     const auto kinetic = hn::Set(D(), job.kinetic[row]);
     for (int band = 0; band < stride; band += width<D>) {
       const auto coefficient = Wave<D>::at(job.block.row(row) + band, stride);
       auto factor = kinetic;
       if (job.scaled != nullptr) {
-        // Level for waves slower than the band, and 1 / kinetic energy for fast ones.
-        const auto level = hn::LoadU(D(), job.band_kinetic + band) * share + hn::Set(D(), static_cast<T>(1e-3));
-        factor = (kinetic + level) / (kinetic * kinetic + level * (level + share * kinetic));
+        factor = preconditioner(kinetic, hn::LoadU(D(), job.band_kinetic + band),
+                                [](double value) HWY_ATTR { return hn::Set(D(), static_cast<T>(value)); });
         (coefficient * factor).store(job.scaled->row(row) + band, stride);
       }
       hn::StoreU(hn::LoadU(D(), job.totals + band) + factor * coefficient.norm(), D(), job.totals + band);

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "engines/molecular/pairs/pair_forces.hpp"
-#include "waves/cpu/line_plan.hpp"
+#include "waves/line_plan.hpp"
 
 namespace druse::molecular {
 

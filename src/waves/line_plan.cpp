@@ -1,4 +1,4 @@
-#include "waves/cpu/line_plan.hpp"
+#include "waves/line_plan.hpp"
 
 #include <cmath>
 #include <limits>

@@ -1,0 +1,174 @@
+#include "api/device_check.hpp"
+
+#include "api/one_structure.hpp"
+#include "engines/dft/dft_engine.hpp"
+#include "engines/dft/random_orbitals.hpp"
+#include "gpu/warp_probe.hpp"
+#include "motion/car_parrinello/car_parrinello_system.hpp"
+#include "motion/dynamics/integrator.hpp"
+
+namespace druse {
+namespace {
+
+using Outputs = std::vector<std::pair<std::string, BandMatrix>>;
+
+template <class Values>
+BandMatrix as_column(const Values& values) {
+  return Eigen::VectorXd::Map(reinterpret_cast<const double*>(values.data()),
+                              values.size() * sizeof(*values.data()) / sizeof(double))
+      .template cast<Complex>();
+}
+
+/// What each operation of a band engine gives on one random problem.
+Outputs outputs_of(const BandEngine& engine, const Vec3& k, Precision precision) {
+  constexpr int bands = 37;
+  Random random(1);
+  const PlaneWaves waves(Mat3{{9, 1, 0}, {0, 12, 2}, {1, 0, 7}}, k, 3);
+  const IntVec3 grid(20, 27, 32);
+  ProjectorSet set{{random.uniform_vector(), random.uniform_vector(), random.uniform_vector()},
+                   random_matrix(5, waves.size(), true, random).real(),
+                   2,
+                   random_matrix(5, 1, true, random).real()};
+  set.shapes.col(0).tail(3).setZero();
+  const auto space = engine.space(waves, std::array{set, set}, precision);
+  const BlockPtr psi = space->upload(random_orbitals(waves, bands, bands, random));
+  const Eigen::VectorXd numbers = random_matrix(waves.size(), 1, true, random).real();
+  const std::span by_wave(numbers.data(), waves.size());
+  const std::span by_band = by_wave.first(bands);
+
+  Outputs outputs;
+  const auto add = [&](const std::string& name, const Block& block) {
+    outputs.emplace_back(name, space->download(block));
+  };
+  const BlockPtr other = space->apply_potential({grid, random_matrix(grid.prod(), 1, true, random).real()}, *psi);
+  add("potential", *other);
+  DensitySum density(grid, 1e4);
+  space->add_density(*psi, by_band, density);
+  outputs.emplace_back("density", as_column(density.values()));
+  outputs.emplace_back("overlap", space->overlap(*psi, *other, false));
+  add("rotation", *space->rotate(std::array{Product{other.get(), {}},
+                                            Product{psi.get(), random_matrix(bands, bands, waves.is_real, random)}}));
+  add("selection", *space->select(*psi, std::array{5, 0, 36}));
+  std::vector<int> places(waves.size());
+  for (int& place : places) place = random.below(waves.size()) - 1;
+  const Precision opposite = precision == Precision::full ? Precision::single : Precision::full;
+  add("adoption",
+      *space->adopt(*engine.space(waves, {}, opposite)->upload(random_orbitals(waves, 3, 3, random)), places));
+  const BlockPtr projections = space->project(*psi);
+  add("projection", *projections);
+  space->add_projectors(*space->times_strengths(*projections), *other);
+  add("projectors", *other);
+  const ProjectorSlopes slopes = space->projector_slopes(*psi, *projections, by_band)[1];
+  outputs.emplace_back("forces", as_column(slopes.by_position));
+  outputs.emplace_back("stress", as_column(slopes.by_shape));
+  space->combine(0.5, *other, 3, by_wave, *space->scaled(*psi, by_wave));
+  add("sums", *other);
+  outputs.emplace_back("traces", as_column(Eigen::Vector2d(space->real_trace(*other, *other, {}),
+                                                           space->real_trace(*psi, *other, by_wave))));
+  outputs.emplace_back("occupations", as_column(space->wave_occupations(*psi, by_band)));
+  outputs.emplace_back("kinetic energies", as_column(space->kinetic_energies(*psi)));
+  outputs.emplace_back("errors", as_column(space->precondition(*other, space->kinetic_energies(*psi))));
+  add("preconditioner", *other);
+  return outputs;
+}
+
+void check_kernels(const gpu::DevicePtr& device, Precision precision,
+                   const std::function<void(const Agreement&)>& report) {
+  Team team(1);
+  std::vector<Agreement> worst;
+  for (const Vec3& k : {Vec3(0, 0, 0), Vec3(0.5, 0, 0.5), Vec3(0.1, -0.3, 0.25)}) {
+    const Outputs wanted = outputs_of(*cpu_band_engine(team), k, precision);
+    const Outputs got = outputs_of(*band_engine_on(device, team), k, precision);
+    const bool is_full = precision == Precision::full;
+    worst.resize(wanted.size());
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      const double error = (got[i].second - wanted[i].second).norm() / wanted[i].second.norm();
+      worst[i] = {wanted[i].first + (is_full ? ", double" : ", single"),
+                  error < worst[i].error || std::isnan(worst[i].error) ? worst[i].error : error,
+                  is_full ? 1e-12 : 1e-5};
+    }
+  }
+  for (const Agreement& agreement : worst) report(agreement);
+}
+
+/// With its atoms a little out of place.
+Structure rattled_silicon(const IntMat3& multiple) {
+  Structure crystal{.lattice = 2.715 * (Mat3::Ones() - Mat3::Identity())};
+  for (const double place : {0.0, 0.25}) crystal.add(Element(14), Vec3::Constant(place));
+  crystal = supercell(crystal, multiple);
+  Random random(2);
+  for (Vec3& position : crystal.fractional) position += crystal.lattice.inverse() * random.normal_vector() * 0.03;
+  return crystal;
+}
+
+std::unique_ptr<Engine> silicon_engine(const Structure& crystal, int mesh, const gpu::DevicePtr& device) {
+  const Document settings = {{"kind", "dft"},   {"pseudo", "gth"},    {"xc", "lda"},
+                             {"ecut", "16 Ry"}, {"smearing", "none"}, {"kpoints", {mesh, 1, 1}}};
+  return engine_for(Table(settings, "the check's engine"), crystal, {.device = device});
+}
+
+Readings after_car_parrinello(const Structure& crystal, const gpu::DevicePtr& device) {
+  Team team(1);
+  const auto engine = silicon_engine(crystal, 1, nullptr);
+  CarParrinelloSystem system(dynamic_cast<const DftEngine&>(*engine).method(), crystal, {.mass = 300}, team, device);
+  system.start([](std::string_view /*status*/) {});
+  system.update_forces(Detail::energy);
+  Integrator integrator{0.1};
+  Random random(1);
+  for (int step = 1; step <= 10; ++step) integrator.step(system, step, 0, Detail::energy, random);
+  return system.readings();
+}
+
+double median_seconds(const std::function<void()>& work) {
+  std::array<double, 3> runs{};
+  for (double& run : runs) {
+    const Stopwatch clock;
+    work();
+    run = clock.seconds();
+  }
+  std::ranges::sort(runs);
+  return runs[1];
+}
+
+}  // namespace
+
+void check_device(const gpu::DevicePtr& device, const std::function<void(const Agreement&)>& report) {
+  report({"warps", static_cast<double>(gpu::count_warp_errors(device)), 0});
+  for (const Precision precision : {Precision::single, Precision::full}) check_kernels(device, precision, report);
+
+  const Structure crystal = rattled_silicon(IntMat3::Identity());
+  const Evaluation wanted = silicon_engine(crystal, 3, nullptr)->evaluate(crystal, {});
+  const Evaluation got = silicon_engine(crystal, 3, device)->evaluate(crystal, {});
+  if (!got.breakdown.empty()) return report({"SCF", std::numeric_limits<double>::infinity(), 0});
+  report({"SCF's energy, eV", std::abs(got.energy - wanted.energy), 1e-6});
+  report({"SCF's forces, eV/Å", (got.forces[0] - wanted.forces[0]).norm(), 1e-3});
+  report({"SCF's stress, eV/Å³", (got.stress - wanted.stress).norm(), 1e-4});
+  report({"Car-Parrinello's kinetic energy, relative",
+          std::abs(after_car_parrinello(crystal, device).kinetic / after_car_parrinello(crystal, nullptr).kinetic - 1),
+          1e-2});
+}
+
+std::vector<DeviceTiming> time_device(const gpu::DevicePtr& device, int cells) {
+  const Structure crystal = rattled_silicon(cells * (IntMat3::Ones() - 2 * IntMat3::Identity()));
+  const auto scf = [&](const gpu::DevicePtr& on) {
+    return median_seconds([&] { silicon_engine(crystal, 1, on)->evaluate(crystal, {}); });
+  };
+  const auto potential = [&](const gpu::DevicePtr& on) {
+    Team team(1);
+    Random random(1);
+    const auto engine = band_engine_on(on, team);
+    const PlaneWaves waves(10.26 * cells * Mat3::Identity(), Vec3::Zero(), 8);
+    const IntVec3 grid = engine->grid_from(4 * waves.bounds().second + IntVec3::Ones());
+    const LocalPotential values(grid, Eigen::ArrayXd::Ones(grid.prod()));
+    const auto space = engine->space(waves, {}, Precision::single);
+    const BlockPtr psi = space->upload(random_orbitals(waves, 2 * crystal.size(), 2 * crystal.size(), random));
+    return median_seconds([&] {
+      const BlockPtr result = space->apply_potential(values, *psi);
+      if (on) on->finish();
+    });
+  };
+  return {{fmt::format("The potential on the bands of Si{}", crystal.size()), potential(device), potential(nullptr)},
+          {fmt::format("The SCF of Si{}", crystal.size()), scf(device), scf(nullptr)}};
+}
+
+}  // namespace druse

@@ -1,0 +1,149 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+// Kernels' files include this too, so it is C++17, and needs no library.
+namespace druse::gpu {
+
+struct Description {
+  std::string name;
+  int width;  ///< of a warp, as the kernels see it
+  bool is_emulated;
+  std::size_t memory;
+  bool has_fast_double, has_graphs;
+};
+
+/// c = a b + kept c, or with the transpose of a, for matrices in row-major order. c has `rows` and `columns`.
+template <class T>
+struct MatrixProduct {
+  bool is_transposed;
+  int rows, columns, inner;
+  const T* a;
+  int a_stride;
+  const T* b;
+  int b_stride;
+  T kept;
+  T* c;
+  int c_stride;
+};
+
+/// A queue of work on one card, which runs in order. Several threads may add to it.
+class Device {
+ public:
+  explicit Device(Description description) : description_(std::move(description)) {}
+  virtual ~Device() = default;
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+
+  [[nodiscard]] const Description& description() const { return description_; }
+
+  /// Blocks that are given back are kept for reuse, which is safe since the queue is in order.
+  void* allocate(std::size_t bytes);
+  void give_back(void* block, std::size_t bytes);
+
+  /// The host's memory is free again when these return. A download waits for all work before it.
+  virtual void upload(void* to, const void* from, std::size_t bytes) = 0;
+  virtual void download(void* to, const void* from, std::size_t bytes) = 0;
+  virtual void clear(void* block, std::size_t bytes) = 0;
+  virtual void finish() = 0;
+
+  virtual void multiply(const MatrixProduct<float>& product) = 0;
+  virtual void multiply(const MatrixProduct<double>& product) = 0;
+
+  /// Makes this the calling thread's card, and returns the vendor's handle of the queue.
+  virtual void* enter() = 0;
+
+ protected:
+  /// Null if there is no room.
+  virtual void* take_memory(std::size_t bytes) = 0;
+  virtual void free_memory(void* block) = 0;
+
+  /// A back end's destructor must call it.
+  void free_spare_blocks();
+
+ private:
+  Description description_;
+  std::mutex mutex_;
+  std::multimap<std::size_t, void*> spare_;
+};
+
+using DevicePtr = std::shared_ptr<Device>;
+
+/// Numbers on a device, which start unset.
+template <class T>
+class Buffer {
+ public:
+  Buffer() = default;
+  Buffer(const DevicePtr& device, std::size_t size)
+      : size_(size), values_(static_cast<T*>(device->allocate(size * sizeof(T))), Release{device, size * sizeof(T)}) {}
+
+  template <class Values>
+  static Buffer holding(const DevicePtr& device, const Values& values) {
+    static_assert(sizeof(*values.data()) == sizeof(T));
+    Buffer buffer(device, values.size());
+    device->upload(buffer.data(), values.data(), buffer.size_ * sizeof(T));
+    return buffer;
+  }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] T* data() const { return values_.get(); }
+  void clear() const { device().clear(data(), size_ * sizeof(T)); }
+
+  [[nodiscard]] std::vector<T> downloaded() const {
+    std::vector<T> values(size_);
+    device().download(values.data(), data(), size_ * sizeof(T));
+    return values;
+  }
+
+ private:
+  struct Release {
+    DevicePtr device;
+    std::size_t bytes;
+
+    void operator()(T* block) const { device->give_back(block, bytes); }
+  };
+
+  [[nodiscard]] Device& device() const { return *values_.get_deleter().device; }
+
+  std::size_t size_ = 0;
+  std::unique_ptr<T, Release> values_;
+};
+
+/// A job is a kernel's arguments. Its type `Runs` is one of these, and says what takes each of its items.
+struct PerThread {};
+struct PerWarp {};
+
+/// Such a job has a member `shared_bytes`.
+struct PerBlock {
+  static constexpr int threads = 128;
+  static constexpr int most_shared_bytes = 48 * 1024;
+};
+
+/// These two are defined where the job's kernel is, by DRUSE_KERNEL.
+template <class Job>
+void launch_emulated(Device& device, const Job& job, std::int64_t items);
+template <class Job>
+void launch_on_hardware(Device& device, const Job& job, std::int64_t items);
+
+/// Throws with the vendor's words if the last launch failed.
+void check_launch();
+
+template <class Job>
+void launch(Device& device, const Job& job, std::int64_t items) {
+  if (items == 0) return;
+#ifdef DRUSE_HAS_GPU
+  if (!device.description().is_emulated) {
+    launch_on_hardware(device, job, items);
+    return check_launch();
+  }
+#endif
+  launch_emulated(device, job, items);
+}
+
+}  // namespace druse::gpu

@@ -1,0 +1,29 @@
+#include "gpu/devices.hpp"
+
+#include <atomic>
+
+#include "base/settings.hpp"
+
+namespace druse::gpu {
+
+DevicePtr open_device(std::string_view name) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"cpu", "emulated-32", "emulated-64", "emulated-128", "gpu", "gpu-32", "gpu-64", "gpu-128"});
+  const int choice = name.empty() ? 0 : index_of_choice(Table(name, "--device"), names);
+  const int width = choice % 4 == 0 ? 0 : widths[choice % 4 - 1];
+  if (choice < 4) return width == 0 ? nullptr : emulated_device(width);
+  const Hardware hardware = find_hardware();
+  if (hardware.cards.empty()) fail("--device {}: {}", name, hardware.trouble);
+  static std::atomic<std::size_t> opened = 0;
+  return hardware_device(static_cast<int>(opened++ % hardware.cards.size()), width);
+}
+
+#ifndef DRUSE_HAS_GPU
+Hardware find_hardware() {
+  return {.trouble = "this Druse was built without a GPU back end; install the vendor's toolkit, and see docs/gpu.md"};
+}
+
+DevicePtr hardware_device(int /*card*/, int /*width*/) { fail("{}", find_hardware().trouble); }
+#endif
+
+}  // namespace druse::gpu

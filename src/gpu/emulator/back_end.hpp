@@ -1,0 +1,34 @@
+// Part of kernel.hpp.
+#pragma once
+
+#include <bit>
+
+#include "gpu/emulator/emulator.hpp"
+
+#define DRUSE_BACK_END emulated
+#define DRUSE_LAUNCH launch_emulated
+#define DRUSE_DEVICE inline
+#define DRUSE_UNROLL
+
+namespace druse::gpu::emulated {
+
+inline constexpr int least_width = 32;
+
+/// As on the cards that have these widths: the widest has shuffles of 32 lanes.
+constexpr int span_for(int width) { return width == 64 ? 64 : 32; }
+
+inline int bit_count(std::uint64_t bits) { return std::popcount(bits); }
+
+template <class Kernel>
+void launch_blocks(Device& /*device*/, const Kernel& kernel, const Grid& grid) {
+  run_blocks(grid, kernel);
+}
+
+template <class Kernel>
+void launch_items(Device& /*device*/, const Kernel& kernel, std::int64_t items) {
+  run_items(items, [&](std::int64_t first, std::int64_t end) {
+    while (end > first) kernel(--end);
+  });
+}
+
+}  // namespace druse::gpu::emulated

@@ -97,7 +97,7 @@ class Scheduler {
   void run_block(std::vector<int>& turns) {
     for (Lane& lane : lanes_) std::tie(lane.meeting, lane.has_ended) = std::pair(nullptr, false);
     for (int left = grid_.threads; left > 0;) {
-      std::rotate(turns.begin(), turns.begin() + order_of_turns.below(turns.size()), turns.end());
+      std::ranges::rotate(turns, turns.begin() + order_of_turns.below(turns.size()));
       if (order_of_turns.chance(0.5)) std::ranges::reverse(turns);
       bool has_moved = false;
       for (const int index : turns) {

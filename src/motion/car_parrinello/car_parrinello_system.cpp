@@ -87,7 +87,8 @@ void CarParrinelloSystem::check_gap() {
 void CarParrinelloSystem::update_forces(Detail detail) {
   detail_ = detail;
   atoms_.update_forces(detail);
-  if (updates_++ > 0 && updates_ % steps_between_gaps == 1) check_gap();
+  if (updates_ > 0 && updates_ % steps_between_gaps == 0) check_gap();
+  ++updates_;
 }
 
 void CarParrinelloSystem::kick(double time) {

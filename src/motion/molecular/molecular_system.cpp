@@ -140,9 +140,8 @@ void MolecularSystem::search() {
 }
 
 void MolecularSystem::update_forces(Detail detail) {
-  if (updates_++ > 0 && settings_.resting_every > 0 &&
-      updates_ % settings_.resting_every == 1 % settings_.resting_every)
-    stop_centres();
+  if (updates_ > 0 && settings_.resting_every > 0 && updates_ % settings_.resting_every == 0) stop_centres();
+  ++updates_;
   evaluate(detail);
 }
 

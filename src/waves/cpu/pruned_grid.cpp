@@ -5,7 +5,7 @@
 namespace druse {
 namespace {
 
-const IntVec3& checked_size(const PlaneWaves& waves, const IntVec3& size) {
+IntVec3 checked_size(const PlaneWaves& waves, const IntVec3& size) {
   check_grid(waves, size);
   return size;
 }

@@ -46,4 +46,5 @@ struct Wave {
 
 }  // namespace druse::gpu::DRUSE_BACK_END
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a template
 #define DRUSE_IN_BOTH_PRECISIONS(Job) DRUSE_KERNEL(Job<float>) DRUSE_KERNEL(Job<double>)

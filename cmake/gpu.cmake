@@ -5,8 +5,8 @@ set(DRUSE_GPU_ARCH "" CACHE STRING "The GPU's architecture, in the vendor's word
 #   gpu_compiler    the command that compiles a file of kernels
 #   gpu_width       the lanes of a warp on that architecture
 #   gpu_includes    for the host's code
-#   gpu_libraries   the runtime, and a run path to the BLAS
-#   gpu_blas        the file name of that
+#   gpu_libraries   the runtime, and a run path to the other libraries
+#   gpu_blas, gpu_fft  the file names of those
 if(DRUSE_GPU)
   string(TOLOWER ${DRUSE_GPU} gpu_vendor)
   if(NOT EXISTS ${CMAKE_CURRENT_LIST_DIR}/vendors/${gpu_vendor}.cmake)

@@ -3,12 +3,12 @@ druse_layer(crystal LIBRARIES PkgConfig::spglib ${OpenMP_C_LIBRARIES} gemmi)
 druse_layer(formats LIBRARIES gemmi ${CMAKE_DL_LIBS})
 set_source_files_properties(formats/cif_syntax.cpp PROPERTIES
   COMPILE_OPTIONS -std=c++17 SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
-druse_layer(gpu LIBRARIES Boost::context PkgConfig::openblas ${CMAKE_DL_LIBS} ${gpu_libraries})
+druse_layer(gpu LIBRARIES Boost::context PkgConfig::fftwf PkgConfig::openblas ${CMAKE_DL_LIBS} ${gpu_libraries})
 if(DRUSE_GPU)
   target_sources(druse_gpu PRIVATE gpu/vendors/hardware_device.cpp)
   target_include_directories(druse_gpu SYSTEM PRIVATE ${gpu_includes})
   set_source_files_properties(gpu/vendors/hardware_device.cpp PROPERTIES
-    COMPILE_DEFINITIONS "${gpu_definitions};DRUSE_BLAS_LIBRARY=\"${gpu_blas}\""
+    COMPILE_DEFINITIONS "${gpu_definitions};DRUSE_BLAS_LIBRARY=\"${gpu_blas}\";DRUSE_FFT_LIBRARY=\"${gpu_fft}\""
     SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
   target_compile_definitions(druse_gpu PUBLIC DRUSE_HAS_GPU)
 endif()

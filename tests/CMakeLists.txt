@@ -12,4 +12,4 @@ add_dependencies(druse_tests druse)
 
 include(GoogleTest)
 # Those that need a server are run by tests/cluster, and the emulator's slow ones by scripts/check-gpu-builds.
-gtest_discover_tests(druse_tests TEST_FILTER -MongoDB/*:*AgreesWithQuantumEspressoSlowly* DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
+gtest_discover_tests(druse_tests TEST_FILTER -MongoDB/*:*Slowly* DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)

@@ -2,7 +2,7 @@
 #include "base/text.hpp"
 #include "gpu/devices.hpp"
 #include "gpu/emulator/emulator.hpp"
-#include "support.hpp"
+#include "molecular_support.hpp"
 
 namespace druse::test {
 namespace {
@@ -32,6 +32,27 @@ TEST_P(EmulatedWidth, AgreesWithQuantumEspressoSlowly) {
     EXPECT_NEAR(got["forces_ev_per_a"][0][axis], expected["forces_ev_per_a"][0][axis], 5e-3);
     EXPECT_NEAR(got["stress_gpa"][axis][axis], expected["stress_gpa"][axis][axis], 0.15);
   }
+}
+
+TEST_P(EmulatedWidth, AgreesWithGromacsSlowly) {
+  for (const std::string name : {"md-water-3k", "md-peptide-amber", "md-peptide-charmm", "md-peptide-opls"}) {
+    const MolecularCase system(name);
+    const std::string device = fmt::format("--device emulated-{}", GetParam());
+    const Document expected = Document::parse(read_text(reference(name) / "expected.json"));
+    const Document got = system.run("energy", device).json();
+    for (const auto& [term, wanted] : expected["terms_kj_per_mol"].items())
+      EXPECT_NEAR(got["terms_kj_per_mol"][term], wanted, 0.02 + 5e-5 * std::abs(wanted.get<double>()))
+          << name << ", " << term;
+    EXPECT_NEAR(system.run("md", "--steps 10 --out own " + device).json()["mean_temperature_k"],
+                system.run("md", "--steps 10 --out plain").json()["mean_temperature_k"], 0.05)
+        << name;
+  }
+}
+
+TEST_P(EmulatedWidth, ARunThatBlowsUpSaysWhenAndWhere) {
+  const MolecularCase peptide("md-peptide-charmm", "coulombtype = Reaction-field");
+  EXPECT_THAT(peptide.run("md", fmt::format("--timestep 7 --steps 90 --device emulated-{}", GetParam())).errors,
+              ::testing::ContainsRegex("blown up, [0-9]+ steps ago: atom [0-9]+"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Gpu, EmulatedWidth, ::testing::ValuesIn(gpu::widths));

@@ -1,5 +1,6 @@
 #include "api/device_check.hpp"
 
+#include "api/molecular_check.hpp"
 #include "api/one_structure.hpp"
 #include "engines/dft/dft_engine.hpp"
 #include "engines/dft/random_orbitals.hpp"
@@ -119,15 +120,18 @@ Readings after_car_parrinello(const Structure& crystal, const gpu::DevicePtr& de
   return system.readings();
 }
 
-double median_seconds(const std::function<void()>& work) {
-  std::array<double, 3> runs{};
-  for (double& run : runs) {
-    const Stopwatch clock;
-    work();
-    run = clock.seconds();
-  }
+double median_of(const std::function<double()>& measure) {
+  std::array runs = {measure(), measure(), measure()};
   std::ranges::sort(runs);
   return runs[1];
+}
+
+double median_seconds(const std::function<void()>& work) {
+  return median_of([&] {
+    const Stopwatch clock;
+    work();
+    return clock.seconds();
+  });
 }
 
 }  // namespace
@@ -136,6 +140,7 @@ void check_device(const gpu::DevicePtr& device, const std::function<void(const A
   report({"warps", static_cast<double>(gpu::count_warp_errors(device)), 0});
   for (const Precision precision : {Precision::single, Precision::full}) check_kernels(device, precision, report);
 
+  check_molecules(device, report);
   const Structure crystal = rattled_silicon(IntMat3::Identity());
   const Evaluation wanted = silicon_engine(crystal, 3, nullptr)->evaluate(crystal, {});
   const Evaluation got = silicon_engine(crystal, 3, device)->evaluate(crystal, {});
@@ -167,7 +172,10 @@ std::vector<DeviceTiming> time_device(const gpu::DevicePtr& device, int cells) {
       if (on) on->finish();
     });
   };
-  return {{fmt::format("The potential on the bands of Si{}", crystal.size()), potential(device), potential(nullptr)},
+  const int side = cells == 1 ? 4 : 20;
+  const auto water = [&](const gpu::DevicePtr& on) { return median_of([&] { return seconds_for_water(on, side); }); };
+  return {{fmt::format("0.2 ps of {} atoms of water", 3 * side * side * side), water(device), water(nullptr)},
+          {fmt::format("The potential on the bands of Si{}", crystal.size()), potential(device), potential(nullptr)},
           {fmt::format("The SCF of Si{}", crystal.size()), scf(device), scf(nullptr)}};
 }
 

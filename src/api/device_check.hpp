@@ -23,7 +23,7 @@ struct DeviceTiming {
   double seconds, seconds_on_a_core;
 };
 
-/// Of silicon with that many cubic cells along each axis.
+/// Of silicon with that many cubic cells along each axis, and of a box of water, which is tiny with one cell.
 std::vector<DeviceTiming> time_device(const gpu::DevicePtr& device, int cells);
 
 }  // namespace druse

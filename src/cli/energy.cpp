@@ -3,6 +3,7 @@
 #include "base/clock.hpp"
 #include "base/units.hpp"
 #include "cli/command.hpp"
+#include "gpu/devices.hpp"
 #include "report/tables.hpp"
 #include "search/search_settings.hpp"
 
@@ -48,10 +49,10 @@ class EnergyCommand final : public FileCommand {
   [[nodiscard]] Output run_molecular() const {
     if (!engine_.value().is_null()) fail("--engine is for crystals; with --top, the topology has the force field");
     frame_.refuse_for(path());
-    check_molecular_device(device_);
     const MolecularInput input(path(), molecular_);
     for (const std::string& note : input.notes) Progress(stderr).say(note);
-    const MolecularEnergy result = molecular_energy(input, threads_);
+    const MolecularEnergy result =
+        molecular_energy(input, threads_, placement_for(gpu::open_device(device_), molecular_.on_cpu));
     Output output{druse::describe({result.energy, result.forces, result.stress})};
     for (const auto& [name, value] : result.terms) {
       output.json["terms_kj_per_mol"][name] = value;

@@ -33,6 +33,16 @@ struct MatrixProduct {
   int c_stride;
 };
 
+/// The Fourier transform of a real mesh of floats, not normalised. The half spectrum is short along the last axis.
+class MeshTransform {
+ public:
+  virtual ~MeshTransform() = default;
+  virtual void to_spectrum(float* values, float* spectrum) = 0;
+
+  /// It may destroy the spectrum.
+  virtual void to_values(float* spectrum, float* values) = 0;
+};
+
 /// A queue of work on one card, which runs in order. Several threads may add to it.
 class Device {
  public:
@@ -55,6 +65,9 @@ class Device {
 
   virtual void multiply(const MatrixProduct<float>& product) = 0;
   virtual void multiply(const MatrixProduct<double>& product) = 0;
+
+  /// It must not outlive the device.
+  virtual std::unique_ptr<MeshTransform> mesh_transform(int slowest, int middle, int fastest) = 0;
 
   /// Makes this the calling thread's card, and returns the vendor's handle of the queue.
   virtual void* enter() = 0;
@@ -85,9 +98,8 @@ class Buffer {
 
   template <class Values>
   static Buffer holding(const DevicePtr& device, const Values& values) {
-    static_assert(sizeof(*values.data()) == sizeof(T));
     Buffer buffer(device, values.size());
-    device->upload(buffer.data(), values.data(), buffer.size_ * sizeof(T));
+    buffer.upload(values);
     return buffer;
   }
 
@@ -95,9 +107,22 @@ class Buffer {
   [[nodiscard]] T* data() const { return values_.get(); }
   void clear() const { device().clear(data(), size_ * sizeof(T)); }
 
+  /// The host's type must have the same layout, and its count be the same.
+  template <class Values>
+  void upload(const Values& values) const {
+    static_assert(sizeof(*values.data()) == sizeof(T));
+    device().upload(data(), values.data(), size_ * sizeof(T));
+  }
+
+  template <class Values>
+  void download(Values& values) const {
+    static_assert(sizeof(*values.data()) == sizeof(T));
+    device().download(values.data(), data(), size_ * sizeof(T));
+  }
+
   [[nodiscard]] std::vector<T> downloaded() const {
     std::vector<T> values(size_);
-    device().download(values.data(), data(), size_ * sizeof(T));
+    download(values);
     return values;
   }
 

@@ -16,6 +16,8 @@
 
 #include "gpu/warp.hpp"
 
+#define DRUSE_FORMULA DRUSE_DEVICE
+
 namespace druse::gpu::DRUSE_BACK_END {
 
 struct Item {

@@ -21,6 +21,15 @@ struct Votes {
     return count;
   }
 
+  /// The first from this lane on that voted, or Width.
+  [[nodiscard]] DRUSE_DEVICE int next(int lane) const {
+    for (; lane < Width; lane = lane / 64 * 64 + 64) {
+      const std::uint64_t rest = bits[lane / 64] >> (lane % 64U);
+      if (rest != 0) return lane + bit_count(~rest & (rest - 1));
+    }
+    return Width;
+  }
+
   [[nodiscard]] DRUSE_DEVICE int count() const { return before(Width); }
 };
 

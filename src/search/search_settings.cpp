@@ -24,7 +24,8 @@ Setting& declare_threads(Settings& settings, int& threads) {
 Setting& declare_device(Settings& settings, std::string& device) {
   return settings
       .add("device", &device,
-           "Where DFT runs: `cpu`, the default, `gpu`, or `emulated-32`, `emulated-64` or `emulated-128`.")
+           "Where DFT and molecular force fields run: `cpu`, the default, `gpu`, or `emulated-32`, `emulated-64` or "
+           "`emulated-128`.")
       .free_on_resume();
 }
 

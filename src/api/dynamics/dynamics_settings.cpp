@@ -20,11 +20,13 @@ void MolecularFiles::declare(Settings& settings) {
   settings.add("ndx", &index, "An `.ndx` file, for groups beside the usual ones.");
   settings.add("restraints", &restraints,
                "A `.gro` file with the places of restrained atoms. By default where they start.");
+  settings.add("on_cpu", &on_cpu,
+               "Parts of a molecular run to keep off the device, for diagnosis: any of `nonbonded,bonded,pme,update`.");
 }
 
 bool MolecularFiles::are_for(const Path& structure_file) const {
   const bool is_gro = lowercase(structure_file.extension().string()) == ".gro";
-  if (!is_gro && top.empty() && mdp.empty() && index.empty() && restraints.empty()) return false;
+  if (!is_gro && top.empty() && mdp.empty() && index.empty() && restraints.empty() && on_cpu.empty()) return false;
   if (!is_gro) fail("{}: GROMACS's files need the atoms in a .gro file", structure_file.string());
   if (top.empty() || mdp.empty())
     fail("{} needs its topology and its run parameters: --top topol.top --mdp md.mdp", structure_file.string());

@@ -21,6 +21,7 @@ struct DynamicsPlan {
 /// GROMACS's files beside a .gro file.
 struct MolecularFiles {
   Path top, mdp, index, restraints;
+  std::string on_cpu;
 
   void declare(Settings& settings);
 

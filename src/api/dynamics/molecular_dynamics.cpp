@@ -7,6 +7,7 @@
 #include "base/changed_settings.hpp"
 #include "base/threads.hpp"
 #include "formats/gromacs/trajectory.hpp"
+#include "gpu/devices.hpp"
 #include "motion/molecular/minimise.hpp"
 
 namespace druse {
@@ -35,6 +36,8 @@ class Molecules final : public DynamicsSubject {
 
   void write_frames(std::int64_t step, double time, DynamicsFiles& files) override {
     const molecular::RunParameters& run = input_.run;
+    const std::array intervals = {run.compressed_every, run.positions_every, run.velocities_every, run.forces_every};
+    if (std::ranges::none_of(intervals, [&](int every) { return is_due(step, every); })) return;
     const Configuration& now = system_.configuration();
     const bool is_compressed = is_due(step, run.compressed_every);
     TrajectoryFrame frame{run.first_step + step, time, now.box};
@@ -65,18 +68,19 @@ class Molecules final : public DynamicsSubject {
 };
 
 MinimisationResult run_minimisation(const MolecularInput& input, std::int64_t steps, const Path& folder, Team& team,
-                                    Progress& progress) {
+                                    const molecular::Placement& placement, Progress& progress) {
   DynamicsFiles files(folder, input.identity, {last_gro});
   files.append(DynamicsFiles::energies_name, "step\tPotential\tlargest_force_kj_per_mol_nm\n");
   const Stopwatch clock;
   const molecular::RunParameters& run = input.run;
-  const molecular::Descent end = minimise(
-      input.model, run.lincs, {run.force_tolerance, run.first_move, steps}, team, [&](const molecular::Descent& now) {
-        files.append(DynamicsFiles::energies_name,
-                     fmt::format("{}\t{:.4f}\t{:.6g}\n", now.steps, now.energy, now.largest_force));
-        progress.show(
-            fmt::format("step {}  {:.6g} kJ/mol  largest force {:.3g}", now.steps, now.energy, now.largest_force));
-      });
+  const molecular::Descent end =
+      minimise(input.model, run.lincs, {run.force_tolerance, run.first_move, steps}, team, placement,
+               [&](const molecular::Descent& now) {
+                 files.append(DynamicsFiles::energies_name,
+                              fmt::format("{}\t{:.4f}\t{:.6g}\n", now.steps, now.energy, now.largest_force));
+                 progress.show(fmt::format("step {}  {:.6g} kJ/mol  largest force {:.3g}", now.steps, now.energy,
+                                           now.largest_force));
+               });
   write_text(folder / last_gro, format_gro(input.gro, end.configuration));
   return {folder,
           end.largest_force <= run.force_tolerance,
@@ -105,7 +109,7 @@ std::variant<DynamicsResult, MinimisationResult> run_molecules(const Path& gro_f
     fail(
         "--engine, --repeat and --method are for crystals; with --top, the topology has the force field and the "
         "molecules");
-  check_molecular_device(settings.device);
+  const molecular::Placement placement = placement_for(gpu::open_device(settings.device), files.on_cpu);
   MolecularInput input(gro_file, files);
   for (const std::string& note : input.notes) progress.say(note);
   molecular::RunParameters& run = input.run;
@@ -119,11 +123,13 @@ std::variant<DynamicsResult, MinimisationResult> run_molecules(const Path& gro_f
         fail("{} is for dynamics, but {} asks for a minimisation", setting.flag(), files.mdp.string());
     });
     progress.say(fmt::format("Minimising {} atoms. Results go to {}.", input.model.topology.atoms, folder.string()));
-    return run_minimisation(input, settings.steps > 0 ? settings.steps : run.steps, folder, team, progress);
+    return run_minimisation(input, settings.steps > 0 ? settings.steps : run.steps, folder, team, placement, progress);
   }
   const molecular::Groups groups(input.model.topology, files.index);
   const DynamicsPlan plan = molecular_plan(input, settings);
-  Molecules molecules(input, motion_settings(run, plan, groups), compressed_atoms_of(run, groups), team);
+  molecular::MotionSettings motion = motion_settings(run, plan, groups);
+  motion.placement = placement;
+  Molecules molecules(input, std::move(motion), compressed_atoms_of(run, groups), team);
   Document identity = settings.identity(plan);
   identity.update(input.identity);
   identity["compressed-x-grps"] = lowercase(trimmed(run.compressed_group));

@@ -5,7 +5,6 @@
 
 #include "base/threads.hpp"
 #include "base/units.hpp"
-#include "gpu/devices.hpp"
 
 namespace druse {
 namespace {
@@ -92,8 +91,13 @@ MolecularInput::MolecularInput(const Path& gro_file, const MolecularFiles& files
       {"index file", files.index.empty() ? "" : content_hash(read_text(files.index))}};
 }
 
-void check_molecular_device(std::string_view device) {
-  if (gpu::open_device(device)) fail("molecular force fields run only on the CPU; drop --device {}", device);
+molecular::Placement placement_for(const gpu::DevicePtr& device, std::string_view on_cpu) {
+  constexpr std::array<std::string_view, 4> parts = {"nonbonded", "bonded", "pme", "update"};
+  std::array<bool, 4> is_taken{};
+  is_taken.fill(device != nullptr);
+  for (const std::string_view part : split(on_cpu, ", "))
+    is_taken[index_of_choice(Table(part, "--on-cpu"), parts)] = false;
+  return {device, is_taken[0], is_taken[1], is_taken[2], is_taken[3]};
 }
 
 std::vector<std::pair<std::string, double>> terms_of(const molecular::MolecularField& field) {
@@ -104,9 +108,9 @@ std::vector<std::pair<std::string, double>> terms_of(const molecular::MolecularF
   return terms;
 }
 
-MolecularEnergy molecular_energy(const MolecularInput& input, int threads) {
+MolecularEnergy molecular_energy(const MolecularInput& input, int threads, const molecular::Placement& placement) {
   Team team(thread_count(threads));
-  molecular::MolecularField field(input.model, team);
+  molecular::MolecularField field(input.model, team, placement);
   Configuration now = input.model.start;
   // As in GROMACS's reruns, virtual sites stay where the file has them, unless that is plainly not their place.
   Points placed = now.positions;

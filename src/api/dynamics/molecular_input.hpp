@@ -18,8 +18,8 @@ struct MolecularInput {
   MolecularInput(const Path& gro_file, const MolecularFiles& files);
 };
 
-/// Throws unless the device is the CPU.
-void check_molecular_device(std::string_view device);
+/// All goes to the device, but for the parts that are named.
+molecular::Placement placement_for(const gpu::DevicePtr& device, std::string_view on_cpu);
 
 /// In kJ/mol, by GROMACS's names, with "Potential" last.
 std::vector<std::pair<std::string, double>> terms_of(const molecular::MolecularField& field);
@@ -34,6 +34,6 @@ struct MolecularEnergy {
   double seconds;
 };
 
-MolecularEnergy molecular_energy(const MolecularInput& input, int threads);
+MolecularEnergy molecular_energy(const MolecularInput& input, int threads, const molecular::Placement& placement = {});
 
 }  // namespace druse

@@ -9,6 +9,7 @@
 
 #include <utility>
 
+#include "base/host_formulas.hpp"
 #include "base/point.hpp"
 #include "base/simd-inl.hpp"
 
@@ -182,22 +183,7 @@ HWY_INLINE unsigned lanes_under(Floats a, float b) {
 }
 #endif
 
-/// One 3-vector in each lane.
-struct Vectors {
-  Floats x, y, z;
-};
-
-HWY_INLINE Vectors operator+(const Vectors& a, const Vectors& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
-HWY_INLINE Vectors operator-(const Vectors& a, const Vectors& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
-HWY_INLINE Vectors operator-(const Vectors& a) { return {-a.x, -a.y, -a.z}; }
-template <class Factor>
-HWY_INLINE Vectors operator*(Factor factor, const Vectors& a) {
-  return {factor * a.x, factor * a.y, factor * a.z};
-}
-HWY_INLINE Floats dot(const Vectors& a, const Vectors& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-HWY_INLINE Vectors cross(const Vectors& a, const Vectors& b) {
-  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
+#include "engines/molecular/vectors.hpp"
 
 /// points[indices[lane]]
 HWY_INLINE Vectors gather(const Point* points, const int* indices) {

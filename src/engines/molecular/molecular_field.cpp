@@ -4,11 +4,13 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "base/host_formulas.hpp"
 #include "crystal/lattice.hpp"
-#include "engines/molecular/bonded/virtual_sites.hpp"
 
 namespace druse::molecular {
 namespace {
+
+#include "engines/molecular/bonded/site_formulas.hpp"
 
 constexpr double highest_atom_density = 2000;  // 1/nm^3: diamond has 176
 
@@ -26,8 +28,9 @@ std::vector<Term> terms_of(const Model& model) {
 
 }  // namespace
 
-MolecularField::MolecularField(const Model& model, Team& team)
+MolecularField::MolecularField(const Model& model, Team& team, Placement placement)
     : model_(model),
+      placement_(std::move(placement)),
       team_(team),
       constants_(model.nonbonded),
       molecules_(model.topology),
@@ -47,10 +50,16 @@ MolecularField::MolecularField(const Model& model, Team& team)
       sites_.push_back({first + site, first + i, first + j, first + k, a, b, c});
   });
   if (model.nonbonded.uses_mesh) mesh_.emplace(model.nonbonded, model.start.box, total_charge, team);
+  const gpu::DevicePtr& device = placement_.device;
+  if (!device) return;
+  DeviceField& field = on_device_.emplace(device, model.topology.atoms, sites_);
+  if (placement_.pairs) field.pairs.emplace(device, model.topology, constants_, pairs_.exclusions());
+  if (placement_.bonded) field.bonded.emplace(device, model.topology, restraints_, constants_.coulomb_factor);
+  if (placement_.mesh && mesh_) field.mesh.emplace(device, model.topology, *mesh_);
 }
 
 void MolecularField::place_sites(Points& positions) const {
-  for (const VirtualSite& site : sites_) positions[site.site] = position_of(site, positions);
+  for (const VirtualSite& site : sites_) positions[site.site] = position_of(site, positions.data());
 }
 
 void MolecularField::check(const Configuration& configuration) const {
@@ -85,36 +94,81 @@ void MolecularField::check(const Configuration& configuration) const {
 void MolecularField::search(Configuration& configuration, double reach) {
   check(configuration);
   molecules_.wrap(configuration);
-  pairs_.search(configuration.positions, configuration.box, static_cast<float>(reach));
+  if (!placement_.has_all_forces())
+    pairs_.search(configuration.positions, configuration.box, static_cast<float>(reach));
+  if (on_device_ && on_device_->pairs) {
+    on_device_->positions.upload(configuration.positions);
+    on_device_->pairs->search(configuration, on_device_->positions.data(), static_cast<float>(reach), team_);
+  }
   prune(reach);
 }
 
+void MolecularField::prune(double reach) {
+  pairs_.prune(static_cast<float>(reach));
+  if (on_device_ && on_device_->pairs) on_device_->pairs->prune(static_cast<float>(reach));
+}
+
 void MolecularField::evaluate(const Configuration& configuration, Detail detail) {
-  const int pieces = team_.size();
-  std::vector<Tally> parts(pieces);
+  add_constant_terms(configuration.box);
+  const bool host_has_some = !placement_.has_all_forces();
+  if (host_has_some) evaluate_on_host(configuration, detail);
+  are_forces_here_ = !on_device_;
+  if (!on_device_) return;
+  on_device_->positions.upload(configuration.positions);
+  on_device_->evaluate(configuration.box, host_has_some ? &forces_ : nullptr,
+                       detail == Detail::forces ? nullptr : &tally_);
+}
+
+void MolecularField::evaluate_on_device(const Mat3& box, Detail detail) {
+  if (!on_device_) fail("there is no device");
+  add_constant_terms(box);
+  on_device_->place_sites();
+  on_device_->evaluate(box, nullptr, detail == Detail::forces ? nullptr : &tally_);
+  are_forces_here_ = false;
+}
+
+void MolecularField::add_constant_terms(const Mat3& box) {
   tally_ = {};
-  if (mesh_) mesh_->set_box(configuration.box);
+  tally_.energies[Term::coulomb] = own_energy_;
+  correction_.add(box.determinant(), tally_);
+  if (!mesh_) return;
+  mesh_->set_box(box);
+  mesh_->add_background(tally_);
+}
+
+void MolecularField::evaluate_on_host(const Configuration& configuration, Detail detail) {
+  const int pieces = team_.size();
+  Mesh* const mesh = mesh_ && !placement_.mesh ? &*mesh_ : nullptr;
+  std::vector<Tally> parts(pieces);
   team_.for_each(pieces, [&](int piece) { pairs_.place(piece, configuration.positions, configuration.box); });
   team_.for_each(pieces, [&](int piece) {
     Tally own;
-    pairs_.add_forces(piece, detail, own);
-    listed_.evaluate(piece, configuration.positions, detail, own);
-    if (mesh_) mesh_->spread(piece, pairs_.clusters_of(piece));
+    if (!placement_.pairs) pairs_.add_forces(piece, detail, own);
+    if (!placement_.bonded) listed_.evaluate(piece, configuration.positions, detail, own);
+    if (mesh != nullptr) mesh->spread(piece, pairs_.clusters_of(piece));
     parts[piece] = own;
   });
-  if (mesh_) mesh_->solve(detail, tally_);
+  if (mesh != nullptr) mesh->solve(detail, tally_);
   team_.for_each(pieces, [&](int piece) {
-    if (mesh_) mesh_->add_forces(pairs_.clusters_of(piece), pairs_.forces_of(piece));
+    if (mesh != nullptr) mesh->add_forces(pairs_.clusters_of(piece), pairs_.forces_of(piece));
     pairs_.deliver(piece, forces_);
   });
-  listed_.deliver(forces_, team_);
-  restraints_.add_forces(configuration, forces_, tally_);
+  if (!placement_.bonded) {
+    listed_.deliver(forces_, team_);
+    restraints_.add_forces(configuration, forces_, tally_);
+  }
   OuterProducts virial;
-  for (const VirtualSite& site : sites_) pass_on_force(site, configuration.positions, forces_, virial);
+  for (const VirtualSite& site : sites_) {
+    pass_on_force(site, configuration.positions.data(), std::exchange(forces_[site.site], Point{}), virial,
+                  [&](int atom, Point force) { forces_[atom] += force; });
+  }
   for (const Tally& part : parts) tally_.add(part);
   tally_.virial += virial.sum();
-  tally_.energies[Term::coulomb] += own_energy_;
-  correction_.add(configuration.box.determinant(), tally_);
+}
+
+const Points& MolecularField::forces() const {
+  if (on_device_ && !std::exchange(are_forces_here_, true)) on_device_->forces.download(forces_);
+  return forces_;
 }
 
 double MolecularField::potential_energy() const {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <numbers>
 
+#include "base/host_formulas.hpp"
 #include "engines/molecular/topology.hpp"
 
 namespace druse::molecular {
@@ -11,9 +12,7 @@ namespace {
 
 double larger(double a, float b) { return std::max(a, double{b}); }
 
-#define DRUSE_FORMULA inline
 #include "engines/molecular/pairs/formulas.hpp"
-#undef DRUSE_FORMULA
 
 using Polynomial = std::array<float, PairConstants::most_terms>;
 

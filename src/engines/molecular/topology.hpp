@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "engines/molecular/terms.hpp"
+
 // Molecular force fields have GROMACS's units: nm, ps, u, e and kJ/mol. Angles are in radians.
 namespace druse::molecular {
 
@@ -13,29 +15,6 @@ inline constexpr double coulomb_constant = 138.935457644;
 inline constexpr double gas_constant = 8.314462618e-3;
 
 inline constexpr int atoms_for_a_thread = 4096;  ///< in a loop that does little with each
-
-/// The parts that the energy is reported in.
-enum class Term : std::uint8_t {
-  bond,
-  quartic_bond,
-  spring,
-  angle,
-  cosine_angle,
-  urey_bradley,
-  proper,
-  ryckaert_bellemans,
-  fourier,
-  improper,
-  periodic_improper,
-  cmap,
-  lennard_jones_14,
-  coulomb_14,
-  lennard_jones,
-  dispersion_correction,
-  coulomb,
-  reciprocal,
-  restraint,
-};
 
 inline constexpr auto term_names = std::to_array<std::string_view>(
     {"Bond", "G96Bond", "Harmonic Pot.", "Angle", "G96Angle", "U-B", "Proper Dih.", "Ryckaert-Bell.", "Fourier Dih.",
@@ -48,20 +27,6 @@ struct Energies {
   double& operator[](Term term) { return values[static_cast<int>(term)]; }
   double operator[](Term term) const { return values[static_cast<int>(term)]; }
 };
-
-/// The formulas of listed interactions, with their parameters in order.
-enum class Form : std::uint8_t {
-  harmonic_bond,      ///< r0, k: k (r - r0)^2 / 2
-  quartic_bond,       ///< r0, k: k (r^2 - r0^2)^2 / 4
-  pair,               ///< c6, c12, q_i q_j: c12 / r^12 - c6 / r^6 + f q_i q_j / r
-  harmonic_angle,     ///< a0, k: k (a - a0)^2 / 2
-  cosine_angle,       ///< cos a0, k: k (cos a - cos a0)^2 / 2
-  harmonic_dihedral,  ///< p0, k: k (p - p0)^2 / 2
-  dihedral_series,    ///< a_0, b_0, a_1, b_1, ...: the sum of a_n cos(n p) + b_n sin(n p)
-  correction_map,     ///< the index of a map over the two dihedrals of five atoms
-};
-
-constexpr int atoms_of(Form form) { return std::array{2, 2, 2, 3, 3, 4, 4, 5}[static_cast<int>(form)]; }
 
 struct Interaction {
   Form form;
@@ -92,12 +57,6 @@ struct Constraint {
 struct RigidWater {
   int oxygen;
   double bond, span;
-};
-
-/// site = i + a r_ij + b r_ik + c (r_ij x r_ik)
-struct VirtualSite {
-  int site, i, j, k;
-  float a, b, c;
 };
 
 struct Restraint {

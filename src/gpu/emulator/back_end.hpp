@@ -19,6 +19,12 @@ constexpr int span_for(int width) { return width == 64 ? 64 : 32; }
 
 inline int bit_count(std::uint64_t bits) { return std::popcount(bits); }
 
+inline float inverse_root(float x) { return 1 / std::sqrt(x); }
+
+/// A launch runs on one of the host's threads.
+inline void atomic_add(unsigned long long& sum, unsigned long long part) { sum += part; }
+inline void atomic_min(unsigned long long& least, unsigned long long value) { least = value < least ? value : least; }
+
 template <class Kernel>
 void launch_blocks(Device& /*device*/, const Kernel& kernel, const Grid& grid) {
   run_blocks(grid, kernel);

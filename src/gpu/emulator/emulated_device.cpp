@@ -1,4 +1,5 @@
 #include <cblas.h>
+#include <fftw3.h>
 #include <fmt/format.h>
 
 #include <cstring>
@@ -9,6 +10,30 @@
 
 namespace druse::gpu {
 namespace {
+
+class EmulatedTransform final : public MeshTransform {
+ public:
+  explicit EmulatedTransform(const std::array<int, 3>& size) : size_(size) {}
+
+  void to_spectrum(float* values, float* spectrum) override {
+    const std::scoped_lock lock(planner_);
+    run_once(fftwf_plan_dft_r2c(3, size_.data(), values, reinterpret_cast<fftwf_complex*>(spectrum), FFTW_ESTIMATE));
+  }
+
+  void to_values(float* spectrum, float* values) override {
+    const std::scoped_lock lock(planner_);
+    run_once(fftwf_plan_dft_c2r(3, size_.data(), reinterpret_cast<fftwf_complex*>(spectrum), values, FFTW_ESTIMATE));
+  }
+
+ private:
+  static void run_once(fftwf_plan plan) {
+    fftwf_execute(plan);
+    fftwf_destroy_plan(plan);
+  }
+
+  static inline std::mutex planner_;
+  std::array<int, 3> size_;
+};
 
 class EmulatedDevice final : public Device {
  public:
@@ -27,6 +52,9 @@ class EmulatedDevice final : public Device {
   void finish() override {}
   void multiply(const MatrixProduct<float>& product) override { multiply_by(cblas_sgemm, product); }
   void multiply(const MatrixProduct<double>& product) override { multiply_by(cblas_dgemm, product); }
+  std::unique_ptr<MeshTransform> mesh_transform(int slowest, int middle, int fastest) override {
+    return std::make_unique<EmulatedTransform>(std::array{slowest, middle, fastest});
+  }
   void* enter() override { return nullptr; }
 
  private:

@@ -26,9 +26,9 @@ double largest_norm(const Eigen::VectorXd& flat, int* atom = nullptr) {
 
 class Surface {
  public:
-  Surface(const Model& model, const LincsSettings& lincs, Team& team)
+  Surface(const Model& model, const LincsSettings& lincs, Team& team, const Placement& placement)
       : model_(model),
-        field_(model, team),
+        field_(model, team, placement),
         constraints_(model.topology, {std::max(lincs.order, 8), std::max(lincs.iterations, 2)}, false, team) {}
 
   /// Takes a step from the point, and returns the gradient there along the constraints. The energy is NaN if they fail.
@@ -78,8 +78,8 @@ class Surface {
 }  // namespace
 
 Descent minimise(const Model& model, const LincsSettings& lincs, const MinimumSought& sought, Team& team,
-                 const std::function<void(const Descent&)>& passed) {
-  Surface surface(model, lincs, team);
+                 const Placement& placement, const std::function<void(const Descent&)>& passed) {
+  Surface surface(model, lincs, team, placement);
   Descent best{{model.start.box, model.start.positions}};
   Eigen::VectorXd step = Eigen::VectorXd::Zero(3L * model.topology.atoms);
   Eigen::VectorXd gradient = surface.move(best, step);

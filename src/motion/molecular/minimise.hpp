@@ -24,6 +24,6 @@ struct Descent {
 /// L-BFGS in a fixed box, along the constraints, with a bound on each atom's move. It also ends where single precision
 /// allows no further fall. `passed` is shown each step that is taken.
 Descent minimise(const Model& model, const LincsSettings& lincs, const MinimumSought& sought, Team& team,
-                 const std::function<void(const Descent&)>& passed);
+                 const Placement& placement, const std::function<void(const Descent&)>& passed);
 
 }  // namespace druse::molecular

@@ -44,7 +44,7 @@ MolecularSystem::MolecularSystem(const Model& model, MotionSettings settings, Te
     : model_(model),
       settings_(std::move(settings)),
       team_(team),
-      field_(model, team),
+      field_(model, team, settings_.placement),
       constraints_(model.topology, settings_.lincs, true, team),
       planner_(model.topology, model.nonbonded, settings_.tolerance, settings_.timestep),
       masses_(model.topology.of_each_atom<float>(&Atom::mass)),
@@ -59,6 +59,8 @@ MolecularSystem::MolecularSystem(const Model& model, MotionSettings settings, Te
     if (masses_[atom] == 0) now_.velocities[atom] = Point{};
   }
   count_freedoms();
+  if (const auto& field = field_.device_field(); field && settings_.placement.update)
+    on_device_.emplace(settings_.placement.device, *field, inverse_masses_, constraints_);
   // A file's rounding would otherwise turn into velocities in the first step.
   constraints_.restore(now_.positions);
   if (!model.start.velocities.empty()) constraints_.constrain(now_.positions, now_.velocities, -settings_.timestep);
@@ -105,10 +107,30 @@ void MolecularSystem::count_freedoms() {
   if (std::ranges::min(freedoms_) <= 0) fail("nothing can move in the system, or in one of its temperature groups");
 }
 
+const Configuration& MolecularSystem::configuration() const {
+  if (!on_device_ || home_ != Home::device) return now_;
+  home_ = Home::both;
+  if (const auto fault = on_device_->download(now_)) blow_up(fault->atom, fault->steps_ago);
+  return now_;
+}
+
+/// To be changed there.
+void MolecularSystem::take_to_host() {
+  static_cast<void>(configuration());
+  home_ = Home::host;
+}
+
+DeviceUpdate* MolecularSystem::take_to_device() {
+  if (!on_device_) return nullptr;
+  if (std::exchange(home_, Home::device) == Home::host) on_device_->upload(now_);
+  return &*on_device_;
+}
+
 double MolecularSystem::volume() const { return now_.box.determinant() * std::pow(units::nm, 3); }
 
 void MolecularSystem::stop_centres() {
   if (settings_.resting_every == 0) return;
+  take_to_host();
   for (const Runs& runs : resting_) {
     Vec3 momentum = Vec3::Zero();
     double mass = 0;
@@ -146,19 +168,24 @@ void MolecularSystem::update_forces(Detail detail) {
 }
 
 void MolecularSystem::evaluate(Detail detail) {
-  field_.place_sites(now_.positions);
-  if (list_age_ >= lists_.outer_steps) search();
+  const bool is_search_due = list_age_ >= lists_.outer_steps;
+  const bool stays = home_ == Home::device && settings_.placement.has_all_forces() && !is_search_due;
+  if (!stays) {
+    take_to_host();
+    field_.place_sites(now_.positions);
+  }
+  if (is_search_due) search();
   if (list_age_++ % lists_.inner_steps == 0) field_.prune(lists_.inner_reach);
-  field_.evaluate(now_, detail);
+  stays ? field_.evaluate_on_device(now_.box, detail) : field_.evaluate(now_, detail);
   if (detail != Detail::forces) measure();
 }
 
 void MolecularSystem::measure() {
+  const Points& velocities = configuration().velocities;
+  const Points& forces = field_.forces();
   const auto time = static_cast<float>(settings_.timestep);
   const int atoms = model_.topology.atoms;
-  const auto unconstrained = [&](int atom) {
-    return now_.velocities[atom] + (time * inverse_masses_[atom]) * field_.forces()[atom];
-  };
+  const auto unconstrained = [&](int atom) { return velocities[atom] + (time * inverse_masses_[atom]) * forces[atom]; };
   team_.for_pieces(atoms, atoms_for_a_thread, [&](int first, int end) {
     for (int atom = first; atom < end; ++atom) trial_[atom] = unconstrained(atom);
   });
@@ -168,7 +195,7 @@ void MolecularSystem::measure() {
     OuterProducts flux;
     OuterProducts impulses;
     for (int atom = first; atom < end; ++atom) {
-      if (!std::isfinite(dot(trial_[atom], trial_[atom]))) blow_up(atom, time);
+      if (!std::isfinite(dot(trial_[atom], trial_[atom]))) blow_up(atom);
       flux.add(masses_[atom] * now_.velocities[atom], now_.velocities[atom]);
       flux.add(masses_[atom] * trial_[atom], trial_[atom]);
       impulses.add(now_.positions[atom], masses_[atom] * (trial_[atom] - unconstrained(atom)));
@@ -187,26 +214,27 @@ void MolecularSystem::measure() {
 }
 
 /// Where a constraint has failed, the cause is usually the largest acceleration nearby.
-void MolecularSystem::blow_up(int atom, double time) const {
+void MolecularSystem::blow_up(int atom, int steps_ago) const {
   const auto flight = [&](int own) {
-    const double move = widened(field_.forces()[own]).norm() * inverse_masses_[own] * square(time);
+    const double move = widened(field_.forces()[own]).norm() * inverse_masses_[own];
     return std::isnan(move) ? std::numeric_limits<double>::infinity() : move;
   };
   int culprit = atom;
   for (int other = std::max(atom - 4, 0); other < std::min(atom + 5, model_.topology.atoms); ++other)
     culprit = flight(other) > flight(culprit) ? other : culprit;
   fail(
-      "the run has blown up: {} has a force of {:.3g} kJ/mol/nm, and moves too far in one step. Minimise the energy "
+      "the run has blown up{}: {} has a force of {:.3g} kJ/mol/nm, and moves too far in one step. Minimise the energy "
       "first, or use a shorter step",
-      field_.describe_contact(now_, culprit),
+      steps_ago > 0 ? fmt::format(", {} steps ago", steps_ago) : "", field_.describe_contact(now_, culprit),
       std::fmin(widened(field_.forces()[culprit]).norm(), std::numeric_limits<double>::infinity()));
 }
 
 void MolecularSystem::kick(double time) {
   const auto step = static_cast<float>(time / units::ps);
+  if (DeviceUpdate* device = take_to_device()) return device->kick(step);
+  const Point* const forces = field_.forces().data();
   team_.for_pieces(model_.topology.atoms, atoms_for_a_thread, [&](int first, int end) {
     Point* const velocities = now_.velocities.data();
-    const Point* const forces = field_.forces().data();
     const float* const inverse_masses = inverse_masses_.data();
     for (int atom = first; atom < end; ++atom) velocities[atom] += (step * inverse_masses[atom]) * forces[atom];
   });
@@ -215,6 +243,7 @@ void MolecularSystem::kick(double time) {
 void MolecularSystem::drift(double time) {
   const auto step = static_cast<float>(time / units::ps);
   const auto fastest = static_cast<float>(square(longest_flight / units::nm / settings_.timestep));
+  if (const DeviceUpdate* device = take_to_device()) return device->drift(step, fastest);
   constraints_.constrain(now_.positions, now_.velocities, step);
   const auto is_slow = [&](Point velocity) { return velocity * velocity < fastest; };
   std::atomic<bool> holds = true;
@@ -231,12 +260,13 @@ void MolecularSystem::drift(double time) {
   });
   for (int atom = 0; !holds; ++atom) {
     const auto slow = is_slow(now_.velocities[atom]);
-    if ((slow[0] & slow[1] & slow[2]) == 0) blow_up(atom, settings_.timestep);
+    if ((slow[0] & slow[1] & slow[2]) == 0) blow_up(atom);
   }
   now_.positions.swap(trial_);
 }
 
 void MolecularSystem::scale_velocities(int group, double factor) {
+  take_to_host();
   // The change is small, and so keeps its precision.
   const auto change = static_cast<float>(factor - 1);
   for (const auto [first, end] : baths_[group]) {
@@ -245,6 +275,7 @@ void MolecularSystem::scale_velocities(int group, double factor) {
 }
 
 void MolecularSystem::mix_velocities(int group, double kept, double thermal_energy, Random& random) {
+  take_to_host();
   const auto share = static_cast<float>((1 - kept * kept) * thermal_energy / units::kj_per_mol);
   const Runs& runs = baths_[group];
   const Random base(random.bits());
@@ -260,6 +291,7 @@ void MolecularSystem::mix_velocities(int group, double kept, double thermal_ener
 }
 
 void MolecularSystem::stretch(const Mat3& by) {
+  take_to_host();
   if (!((by - Mat3::Identity()).norm() < largest_stretch))
     fail("the barostat would change the box by a tenth at once; equilibrate at a fixed volume first, or raise tau-p");
   const auto strain = columns_of(by - Mat3::Identity());
@@ -279,18 +311,20 @@ void MolecularSystem::stretch(const Mat3& by) {
 }
 
 double MolecularSystem::kinetic_energy(int group) const {
+  const Points& velocities = configuration().velocities;
   const Runs& runs = baths_[group];
   std::vector<double> parts(runs.size());
   team_.for_each(static_cast<int>(runs.size()), [&](int run) {
     double sum = 0;
     for (int atom = runs[run].first; atom < runs[run].end; ++atom)
-      sum += masses_[atom] * dot(now_.velocities[atom], now_.velocities[atom]);
+      sum += masses_[atom] * dot(velocities[atom], velocities[atom]);
     parts[run] = sum;
   });
   return std::accumulate(parts.begin(), parts.end(), 0.0) / 2 * units::kj_per_mol;
 }
 
 Document MolecularSystem::checkpoint() {
+  take_to_host();
   Document state = {{"box", bytes_of_matrix(now_.box)},
                     {"positions", bytes_of_matrix(now_.positions)},
                     {"velocities", bytes_of_matrix(now_.velocities)},
@@ -301,6 +335,7 @@ Document MolecularSystem::checkpoint() {
 }
 
 void MolecularSystem::restore(const Document& checkpoint) {
+  take_to_host();
   fill_matrix(now_.box, checkpoint.at("box"));
   fill_matrix(now_.positions, checkpoint.at("positions"));
   fill_matrix(now_.velocities, checkpoint.at("velocities"));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engines/molecular/bonded/constraints.hpp"
+#include "engines/molecular/gpu/device_update.hpp"
 #include "engines/molecular/molecular_field.hpp"
 #include "engines/molecular/pairs/list_plan.hpp"
 #include "motion/dynamics/system.hpp"
@@ -22,16 +23,19 @@ struct MotionSettings {
   Division baths;
   Division resting;  ///< each group's centre of mass is stopped now and then
   int resting_every = 0;
+  Placement placement;
 };
 
 /// Molecules under leap-frog, in single precision. Its readings are of the present positions: it looks one step ahead
 /// for the constraints' virial, and takes the mean of the kinetic energies half a step before and after.
+///
+/// With a device, atoms stay there through ordinary steps, and come to the host for anything else.
 class MolecularSystem final : public DynamicalSystem {
  public:
   /// It starts with its constraints met. The model must outlive it.
   MolecularSystem(const Model& model, MotionSettings settings, Team& team);
 
-  [[nodiscard]] const Configuration& configuration() const { return now_; }
+  [[nodiscard]] const Configuration& configuration() const;
   [[nodiscard]] const MolecularField& field() const { return field_; }
   [[nodiscard]] const ListPlan& lists() const { return lists_; }
 
@@ -61,11 +65,13 @@ class MolecularSystem final : public DynamicalSystem {
   using Runs = std::vector<Run>;
 
   static std::vector<Runs> runs_of(const Division& division);
+  void take_to_host();
+  DeviceUpdate* take_to_device();
   void count_freedoms();
   void search();
   void evaluate(Detail detail);
   void measure();
-  [[noreturn]] void blow_up(int atom, double time) const;
+  [[noreturn]] void blow_up(int atom, int steps_ago = 0) const;
 
   const Model& model_;
   MotionSettings settings_;
@@ -77,7 +83,12 @@ class MolecularSystem final : public DynamicalSystem {
   std::vector<Runs> baths_, resting_;
   std::vector<double> freedoms_;
 
-  Configuration now_;
+  /// Where the positions and the velocities are up to date. The box always is on the host.
+  enum class Home : std::uint8_t { host, device, both };
+
+  mutable std::optional<DeviceUpdate> on_device_;
+  mutable Home home_ = Home::host;
+  mutable Configuration now_;
   Points trial_;
   ListPlan lists_;
   int list_age_ = 1;

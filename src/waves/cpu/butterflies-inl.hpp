@@ -9,6 +9,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/host_formulas.hpp"
 #include "base/simd-inl.hpp"
 #include "waves/cpu/lane_block.hpp"
 
@@ -54,11 +55,7 @@ struct Wave {
   [[nodiscard]] HWY_INLINE Wave swapped() const { return {im, re}; }
 };
 
-#define DRUSE_FORMULA HWY_INLINE
-#define DRUSE_UNROLL _Pragma("GCC unroll 16")
 #include "waves/formulas.hpp"
-#undef DRUSE_FORMULA
-#undef DRUSE_UNROLL
 
 }  // namespace druse::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -40,9 +40,7 @@ struct Wave {
   [[nodiscard]] DRUSE_DEVICE Wave swapped() const { return {im, re}; }
 };
 
-#define DRUSE_FORMULA DRUSE_DEVICE
 #include "waves/formulas.hpp"
-#undef DRUSE_FORMULA
 
 }  // namespace druse::gpu::DRUSE_BACK_END
 

@@ -12,6 +12,9 @@ class Constraints {
   /// Without masses, all atoms count alike, as suits a minimisation.
   Constraints(const Topology& topology, const LincsSettings& settings, bool has_masses, Team& team);
 
+  [[nodiscard]] const std::vector<WaterSet>& waters() const { return waters_; }
+  [[nodiscard]] const std::vector<Lincs>& networks() const { return networks_; }
+
   /// Corrects the velocities along the present bonds, so that all lengths are right after that time.
   void constrain(const Points& positions, Points& velocities, double time);
 

@@ -21,42 +21,14 @@ std::vector<double> spline_slopes(const std::vector<double>& values, int size, i
   return slopes;
 }
 
-/// Hermite's weights for the value and the slope at the low end and then at the high end, and their derivatives.
-struct Hermite {
-  int cell;
-  std::array<double, 4> weights, slopes;
-
-  Hermite(double angle, int size) {
-    const double steps = std::isfinite(angle) ? (angle / std::numbers::pi + 1) * size / 2 : 0;
-    cell = std::clamp(static_cast<int>(steps), 0, size - 1);
-    const double t = steps - cell;
-    const double s = 1 - t;
-    weights = {(1 + 2 * t) * s * s, t * s * s, (1 + 2 * s) * t * t, -s * t * t};
-    slopes = {-6 * t * s, s * (1 - 3 * t), 6 * t * s, t * (1 - 3 * s)};
-  }
-};
-
 }  // namespace
 
-MapSurface::MapSurface(const CorrectionMap& map) : size_(map.size) {
-  knots_ = {map.energies, spline_slopes(map.energies, size_, 1), spline_slopes(map.energies, size_, size_)};
-  knots_[3] = spline_slopes(knots_[1], size_, size_);
-}
-
-MapSurface::Value MapSurface::at(double first, double second) const {
-  const Hermite a(first, size_);
-  const Hermite b(second, size_);
-  const double steps_in_a_radian = size_ / (2 * std::numbers::pi);
-  Value value{};
-  for (int i = 0; i < 4; ++i) {
-    for (int j = 0; j < 4; ++j) {
-      const double knot = knots_[2 * (i % 2) + j % 2][(a.cell + i / 2) % size_ * size_ + (b.cell + j / 2) % size_];
-      value.energy += knot * a.weights[i] * b.weights[j];
-      value.by_first += knot * a.slopes[i] * b.weights[j] * steps_in_a_radian;
-      value.by_second += knot * a.weights[i] * b.slopes[j] * steps_in_a_radian;
-    }
+MapSurface::MapSurface(const CorrectionMap& map) : size(map.size) {
+  const std::vector<double> by_second = spline_slopes(map.energies, size, 1);
+  for (const auto& part :
+       {map.energies, by_second, spline_slopes(map.energies, size, size), spline_slopes(by_second, size, size)}) {
+    for (const double knot : part) knots.push_back(static_cast<float>(knot));
   }
-  return value;
 }
 
 }  // namespace druse::molecular

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "base/point.hpp"
+#include "engines/molecular/bonded/constraint_data.hpp"
 #include "engines/molecular/topology.hpp"
 
 namespace druse::molecular {
@@ -22,25 +23,29 @@ class Lincs {
   /// Corrects the velocities so that the lengths are right after that time.
   void constrain(const Point* positions, Point* velocities, float time);
 
+  /// Calls place(pointer, values) for each array.
+  template <class Vector, class Place>
+  LincsView<Vector> view(const Place& place) {
+    LincsView<Vector> net{static_cast<int>(bonds_.size()), static_cast<int>(atoms_.size()), settings_.order,
+                          settings_.iterations};
+    place(net.bonds, bonds_);
+    place(net.couplings, couplings_);
+    place(net.atoms, atoms_);
+    place(net.links, links_);
+    place(net.values, values_);
+    place(net.directions, directions_);
+    place(net.terms, terms_);
+    return net;
+  }
+
  private:
-  struct Bond {
-    int first, second;
-    float length, scale, first_weight, second_weight;
-    int end_of_couplings;
-  };
-
-  struct Coupling {
-    int other;
-    float factor, value;
-  };
-
-  void correct(Point* velocities, float time);
-
   LincsSettings settings_;
-  std::vector<Bond> bonds_;
-  std::vector<Coupling> couplings_;
-  Points present_, directions_;
-  std::vector<float> term_, next_term_, solution_;
+  std::vector<LincsBond> bonds_;
+  std::vector<LincsCoupling> couplings_;
+  std::vector<LincsAtom> atoms_;
+  std::vector<LincsLink> links_;
+  Points directions_;
+  std::vector<float> values_, terms_;
 };
 
 }  // namespace druse::molecular

@@ -27,14 +27,6 @@ void add_listed_forces(const InteractionList& list, const ListedJob& job, Energi
 /// Bonds, angles, dihedrals, correction maps and 1-4 pairs, in a piece for each thread. Molecules must be whole.
 class ListedForces {
  public:
-  ListedForces(const Topology& topology, float coulomb_factor, int pieces);
-
-  void evaluate(int piece, std::span<const Point> positions, Detail detail, Tally& tally);
-
-  /// Adds what the pieces found.
-  void deliver(std::span<Point> forces, Team& team) const;
-
- private:
   /// It numbers atoms from its first.
   struct Piece {
     int first = 0;
@@ -42,6 +34,17 @@ class ListedForces {
     std::vector<InteractionList> lists;
   };
 
+  ListedForces(const Topology& topology, float coulomb_factor, int pieces);
+
+  [[nodiscard]] const Piece& piece(int index) const { return pieces_[index]; }
+  [[nodiscard]] const std::vector<MapSurface>& maps() const { return maps_; }
+
+  void evaluate(int piece, std::span<const Point> positions, Detail detail, Tally& tally);
+
+  /// Adds what the pieces found.
+  void deliver(std::span<Point> forces, Team& team) const;
+
+ private:
   std::vector<Piece> pieces_;
   int end_ = 0;  ///< of the atoms that have any
   std::vector<MapSurface> maps_;

@@ -133,6 +133,9 @@ void Mesh::solve(Detail detail, Tally& tally) {
   }
   convolve(state_, team_, detail == Detail::forces ? nullptr : &tally);
   state_.has_influence = true;
+}
+
+void Mesh::add_background(Tally& tally) const {
   const double background =
       -std::numbers::pi * state_.coulomb_factor * square(total_charge_ / state_.beta) / (2 * state_.box.determinant());
   tally.energies[Term::reciprocal] += background;

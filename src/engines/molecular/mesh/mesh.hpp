@@ -3,12 +3,11 @@
 #include <cstdlib>
 #include <memory>
 
+#include "engines/molecular/mesh/splines.hpp"
 #include "engines/molecular/pairs/pair_forces.hpp"
 #include "waves/line_plan.hpp"
 
 namespace druse::molecular {
-
-inline constexpr int highest_mesh_order = 12;
 
 /// Point (x, y, z) is at z * plane + y * row + x. Each axis goes on past its end for as far as a spline reaches.
 struct MeshLayout {
@@ -18,12 +17,6 @@ struct MeshLayout {
 
   MeshLayout(const IntVec3& points, int spline_order);
   [[nodiscard]] int planes() const { return size.z() + order - 1; }
-};
-
-/// Cardinal B-splines: the weight of point k after an atom's cell is the sum of coefficients[p][k] t^p.
-struct Splines {
-  using Table = std::array<std::array<float, highest_mesh_order>, highest_mesh_order>;
-  Table weights{}, slopes{};
 };
 
 /// The charges that one thread has spread.
@@ -62,9 +55,12 @@ class Mesh {
 
   [[nodiscard]] const IntVec3& size() const { return state_.layout.size; }
 
+  [[nodiscard]] const MeshState& state() const { return state_; }
+
   void set_box(const Mat3& box);
   void spread(int piece, std::span<const Cluster> clusters) { spread_charges(state_, piece, clusters); }
   void solve(Detail detail, Tally& tally);
+  void add_background(Tally& tally) const;
   void add_forces(std::span<const Cluster> clusters, Cluster* forces) const {
     add_mesh_forces(state_, clusters, forces);
   }

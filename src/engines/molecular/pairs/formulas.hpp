@@ -1,7 +1,7 @@
 // The energy and the force of one pair within its cut-off. V is a number or a vector of them.
 //
-// A back end includes this inside its own namespace, after nonbonded.hpp. It defines DRUSE_FORMULA as its qualifiers
-// for an inline function, and larger(V, float).
+// A back end includes this inside its own namespace, after pair_constants.hpp. It defines DRUSE_FORMULA as its
+// qualifiers for an inline function, DRUSE_UNROLL, and larger(V, float).
 
 /// For an excluded pair, `inverse` and `is_seen` are 0.
 template <class V>
@@ -18,7 +18,7 @@ struct PairResult {
 template <int Terms, class V>
 DRUSE_FORMULA V horner(const float* coefficients, V x) {
   V value = coefficients[Terms - 1] * x + coefficients[Terms - 2];
-#pragma GCC unroll 32
+  DRUSE_UNROLL
   for (int term = Terms - 3; term >= 0; --term) value = value * x + coefficients[term];
   return value;
 }

@@ -30,12 +30,7 @@ HWY_INLINE Four operator+(const Four& x, float y) { return {x.a + y, x.b + y, x.
 HWY_INLINE Four operator-(const Four& x, float y) { return {x.a - y, x.b - y, x.c - y, x.d - y}; }
 HWY_INLINE Four operator*(float x, const Four& y) { return {x * y.a, x * y.b, x * y.c, x * y.d}; }
 
-#define DRUSE_FORMULA HWY_INLINE
 #include "engines/molecular/pairs/formulas.hpp"
-#undef DRUSE_FORMULA
-
-/// Keeps r^-12 finite for atoms that coincide.
-constexpr float least_squared_distance = 4e-7F;
 
 enum class Variant : std::uint8_t { shifted, force_switched, general };
 

@@ -10,6 +10,9 @@ class Exclusions {
  public:
   explicit Exclusions(const Topology& topology);
 
+  [[nodiscard]] const std::vector<std::size_t>& starts() const { return starts_; }
+  [[nodiscard]] const std::vector<int>& others() const { return others_; }
+
   [[nodiscard]] std::span<const int> of(int atom) const {
     return std::span(others_).subspan(starts_[atom], starts_[atom + 1] - starts_[atom]);
   }

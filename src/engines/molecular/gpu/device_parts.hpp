@@ -1,0 +1,92 @@
+#pragma once
+
+#include "engines/molecular/bonded/listed_forces.hpp"
+#include "engines/molecular/bonded/restraints.hpp"
+#include "engines/molecular/gpu/jobs.hpp"
+#include "engines/molecular/mesh/mesh.hpp"
+
+// The three parts of the forces on a device. Each adds to the same sums.
+namespace druse::molecular {
+
+inline gpu::Float4 float4_of(Point p) { return {p[0], p[1], p[2], 0}; }
+
+inline gpu::BoxVectors columns_for_device(const Mat3& m) {
+  return {float4_of(narrowed(m.col(0))), float4_of(narrowed(m.col(1))), float4_of(narrowed(m.col(2)))};
+}
+
+/// The host sorts the atoms into clusters, and the device finds and prunes their pairs.
+class DevicePairs {
+ public:
+  DevicePairs(gpu::DevicePtr device, const Topology& topology, const PairConstants& constants,
+              const Exclusions& exclusions);
+
+  /// The device has these positions too.
+  void search(const Configuration& now, const gpu::Float4* positions, float reach, Team& team);
+  void prune(float reach) { pruning_reach_ = reach; }
+  void add_forces(const Mat3& box, const gpu::Float4* positions, gpu::Sums sums);
+
+ private:
+  struct List {
+    gpu::Buffer<unsigned> entries;
+    gpu::Buffer<int> counts;
+  };
+
+  void place(const gpu::BoxVectors& box, const gpu::Float4* positions) const;
+  [[nodiscard]] gpu::Partners partners_in(const List& list) const {
+    return {list.entries.data(), list.counts.data(), room_};
+  }
+
+  gpu::DevicePtr device_;
+  PairConstants constants_;
+  std::vector<int> kinds_, spans_;
+  int kind_count_;
+  gpu::Buffer<float> charges_, coefficients_;
+  gpu::Buffer<std::size_t> exclusion_starts_;
+  gpu::Buffer<int> exclusions_;
+
+  ClusterGrid grid_;
+  gpu::Buffer<gpu::Slot> slots_;
+  gpu::Buffer<gpu::Float4> clusters_, shifts_;
+  List outer_, inner_;
+  int room_ = 64;
+  float pruning_reach_ = 0;
+};
+
+class DeviceMesh {
+ public:
+  DeviceMesh(gpu::DevicePtr device, const Topology& topology, const Mesh& mesh);
+
+  void add_forces(const Mat3& box, const gpu::Float4* positions, gpu::Sums sums) const;
+
+ private:
+  gpu::DevicePtr device_;
+  const MeshState& state_;
+  gpu::Buffer<float> atom_charges_, inverse_moduli_, values_, spectrum_;
+  gpu::Buffer<Splines> splines_;
+  gpu::Buffer<gpu::Fixed> charges_;
+  std::unique_ptr<gpu::MeshTransform> transform_;
+};
+
+class DeviceBonded {
+ public:
+  DeviceBonded(gpu::DevicePtr device, const Topology& topology, const Restraints& restraints, float coulomb_factor);
+
+  void add_forces(const Mat3& box, const gpu::Float4* positions, gpu::Sums sums) const;
+
+ private:
+  struct List {
+    gpu::ListedTerms job;
+    int count;
+    gpu::Buffer<int> atoms;
+    gpu::Buffer<float> parameters;
+  };
+
+  gpu::DevicePtr device_;
+  int first_atom_;  ///< that the lists count from
+  std::vector<List> lists_;
+  std::vector<gpu::Buffer<float>> knots_;
+  gpu::Buffer<MapKnots> maps_;
+  gpu::Buffer<gpu::DeviceAnchor> anchors_;
+};
+
+}  // namespace druse::molecular

@@ -28,12 +28,12 @@ TEST(MolecularDynamics, EachGroupReachesItsOwnTemperatureUnderEachThermostat) {
                                 thermostat +
                                     ", tc-grps = Protein SOL, tau-t = 0.1 0.1, ref-t = 100 400, nsttcouple = 2, "
                                     "nstenergy = 10, coulombtype = Reaction-field, gen-vel = yes");
-    ASSERT_EQ(droplet.run("md", "--steps 6000 --threads 1 --out run").errors.find("druse:"), std::string::npos);
+    ASSERT_EQ(droplet.run("md", "--steps 30000 --threads 1 --out run").errors.find("druse:"), std::string::npos);
     const molecular::Topology topology = droplet.input().model.topology;
     const auto peptide =
         static_cast<double>(3 * topology.molecules[0].atoms.size() - topology.molecules[0].constraints.size());
     const double water = 6 * topology.blocks[1].copies;
-    EXPECT_NEAR(column_in(droplet.folder / "run", "temperature_k").tail(500).mean(),
+    EXPECT_NEAR(column_in(droplet.folder / "run", "temperature_k").tail(2900).mean(),
                 (100 * peptide + 400 * water) / (peptide + water), 8)
         << thermostat;
   }

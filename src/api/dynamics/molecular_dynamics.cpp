@@ -97,7 +97,7 @@ std::vector<int> compressed_atoms_of(const molecular::RunParameters& run, const 
   if (names.empty() || run.compressed_every == 0) names = {"System"};
   for (const std::string_view name : names) std::ranges::copy(groups.atoms_in(name), std::back_inserter(atoms));
   std::ranges::sort(atoms);
-  atoms.erase(std::unique(atoms.begin(), atoms.end()), atoms.end());
+  atoms.erase(std::ranges::unique(atoms).begin(), atoms.end());
   return atoms;
 }
 

@@ -133,22 +133,22 @@ Orbitals OrbitalFunctional::apply(const Orbitals& psi, Evaluation* evaluation, D
 double OrbitalFunctional::gap(const Orbitals& psi) {
   double least = std::numeric_limits<double>::infinity();
   for (std::size_t i = 0; i < psi.size(); ++i) {
-    const int full = bands_[i];
+    const int filled = bands_[i];
     const int empty = band_engine_->band_multiple();
-    Random random(full);
-    const BlockPtr extra = space_->upload(random_orbitals(waves_, empty, full + empty, random));
-    const BandMatrix places = BandMatrix::Identity(full + empty, full + empty);
+    Random random(filled);
+    const BlockPtr extra = space_->upload(random_orbitals(waves_, empty, filled + empty, random));
+    const BandMatrix places = BandMatrix::Identity(filled + empty, filled + empty);
     Bands bands;
-    bands.count = full + empty;
+    bands.count = filled + empty;
     bands.psi = space_->rotate(
-        std::array{Product{psi[i].get(), places.topRows(full)}, Product{extra.get(), places.bottomRows(empty)}});
+        std::array{Product{psi[i].get(), places.topRows(filled)}, Product{extra.get(), places.bottomRows(empty)}});
     Eigen::VectorXd tolerances = Eigen::VectorXd::Constant(bands.count, starting_tolerance);
-    tolerances.segment(full - 1, 3).setConstant(level_tolerance);
+    tolerances.segment(filled - 1, 3).setConstant(level_tolerance);
     const Hamiltonian hamiltonian{*space_, potentials_[spins_[i]], true, Precision::single, empty, clock_};
     double gap = least;
     for (int attempt = 0; attempt < gap_attempts; ++attempt) {
       if (!improve_bands(hamiltonian, tolerances, bands)) fail("the empty levels could not be found");
-      const double before = std::exchange(gap, bands.energies[full] - bands.energies[full - 1]);
+      const double before = std::exchange(gap, bands.energies[filled] - bands.energies[filled - 1]);
       if (std::abs(gap - before) < 0.02 * gap) break;
     }
     least = std::min(least, gap);

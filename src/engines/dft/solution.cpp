@@ -45,6 +45,7 @@ Solution SolutionHistory::extrapolated(const BandEngine& engine) const {
     for (int atom = 0; atom < last.structure.size(); ++atom)
       next.structure.fractional[atom] +=
           weights[age] * centred(earlier.structure.fractional[atom] - last.structure.fractional[atom]);
+    if (!last.density_waves || !earlier.density_waves) continue;
     const auto places = last.density_waves->places_in(*earlier.density_waves);
     for (int wave = 0; wave < std::ssize(places); ++wave) {
       if (places[wave] >= 0)

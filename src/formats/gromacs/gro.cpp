@@ -82,7 +82,7 @@ std::string format_gro(const GroFile& model, const Configuration& configuration)
   std::string text = fmt::format("{}\n{:5}\n", model.title.substr(0, model.title.find(" t=")), model.labels.size());
   const auto add = [&](Point point, int shown) {
     for (int axis = 0; axis < 3; ++axis)
-      fmt::format_to(std::back_inserter(text), "{:{}.{}f}", float{point[axis]}, decimals + 5, shown);
+      fmt::format_to(std::back_inserter(text), "{:{}.{}f}", double{point[axis]}, decimals + 5, shown);
   };
   for (std::size_t atom = 0; atom < model.labels.size(); ++atom) {
     text.append(model.labels[atom].data(), sizeof(GroFile::Label));

@@ -11,17 +11,19 @@
 namespace druse::gpu {
 namespace {
 
+std::mutex float_planner;
+
 class EmulatedTransform final : public MeshTransform {
  public:
   explicit EmulatedTransform(const std::array<int, 3>& size) : size_(size) {}
 
   void to_spectrum(float* values, float* spectrum) override {
-    const std::scoped_lock lock(planner_);
+    const std::scoped_lock lock(float_planner);
     run_once(fftwf_plan_dft_r2c(3, size_.data(), values, reinterpret_cast<fftwf_complex*>(spectrum), FFTW_ESTIMATE));
   }
 
   void to_values(float* spectrum, float* values) override {
-    const std::scoped_lock lock(planner_);
+    const std::scoped_lock lock(float_planner);
     run_once(fftwf_plan_dft_c2r(3, size_.data(), reinterpret_cast<fftwf_complex*>(spectrum), values, FFTW_ESTIMATE));
   }
 
@@ -31,7 +33,6 @@ class EmulatedTransform final : public MeshTransform {
     fftwf_destroy_plan(plan);
   }
 
-  static inline std::mutex planner_;
   std::array<int, 3> size_;
 };
 

@@ -39,7 +39,7 @@ class ListedForces {
   [[nodiscard]] const Piece& piece(int index) const { return pieces_[index]; }
   [[nodiscard]] const std::vector<MapSurface>& maps() const { return maps_; }
 
-  void evaluate(int piece, std::span<const Point> positions, Detail detail, Tally& tally);
+  void evaluate(int index, std::span<const Point> positions, Detail detail, Tally& tally);
 
   /// Adds what the pieces found.
   void deliver(std::span<Point> forces, Team& team) const;

@@ -45,6 +45,7 @@ void DevicePairs::search(const Configuration& now, const gpu::Float4* positions,
   std::vector<ClusterGrid::Bounds> bounds(rows);
   for (int cluster = 0; cluster < rows; ++cluster) bounds[cluster] = grid_.bounds_of(cluster);
   std::vector<gpu::ColumnBounds> columns;
+  columns.reserve(grid_.columns.size());
   for (const ClusterGrid::Column& own : grid_.columns)
     columns.push_back({float4_of(own.bounds.low), float4_of(own.bounds.high), own.source,
                        own.source + own.end - own.first, own.shift});

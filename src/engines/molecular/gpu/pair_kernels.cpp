@@ -100,11 +100,28 @@ DRUSE_DEVICE bool is_excluded(const ClusterForces<IsGeneral>& job, Slot own, int
   return is_found;
 }
 
+/// Of two atoms within the longer cut-off: the force on the first, and Coulomb's and Lennard-Jones's energies.
+template <bool IsGeneral>
+DRUSE_DEVICE std::array<Vectors, 2> interact(const ClusterForces<IsGeneral>& job, Slot own, Slot partner, Vectors d,
+                                             float charges) {
+  constexpr int terms = IsGeneral ? PairConstants::most_terms : PairConstants::quick_terms;
+  const PairConstants& k = job.constants;
+  const float squared = larger(dot(d, d), least_squared_distance);
+  const float is_seen = is_excluded(job, own, partner.atom) ? 0 : 1;
+  const Separation<float> r{squared, is_seen * inverse_root(squared), is_seen};
+  charges *= squared < k.coulomb_reach ? k.coulomb_factor : 0;
+  const int kinds = squared < k.lennard_jones_reach ? own.kind * job.kinds + partner.kind : 0;
+  const float* const both = job.coefficients + std::ptrdiff_t{2} * kinds;
+  const PairResult<float> coulomb = coulomb_pair<terms>(k, r);
+  const PairResult<float> lennard_jones = lennard_jones_pair(k, k.modifier, r, both[0], both[1]);
+  return {(charges * coulomb.force + lennard_jones.force) * d,
+          Vectors{charges * coulomb.energy, lennard_jones.energy, 0}};
+}
+
 template <bool IsGeneral, int Width>
 DRUSE_DEVICE void run(const ClusterForces<IsGeneral>& job, Warp<Width>& warp) {
   using Lane = TileLane<Width>;
-  constexpr int terms = IsGeneral ? PairConstants::most_terms : PairConstants::quick_terms;
-  const PairConstants& k = job.constants;
+  const float reach = larger(job.constants.coulomb_reach, job.constants.lennard_jones_reach);
   const Lane tile{warp.index(), warp.lane()};
   std::array<Point, Lane::split> places;
   std::array<Slot, Lane::split> slots;
@@ -114,8 +131,7 @@ DRUSE_DEVICE void run(const ClusterForces<IsGeneral>& job, Warp<Width>& warp) {
     places[turn] = job.clusters[tile.own_slot(turn)];
     slots[turn] = job.slots[tile.own_slot(turn)];
   }
-  float coulomb_energy = 0;
-  float lennard_jones_energy = 0;
+  Vectors energies{};
   Virial virial;
   const unsigned* const row = job.partners.entries + std::int64_t{warp.index()} * job.partners.room;
   for (int i = 0, count = job.partners.counts[warp.index()]; i < count; ++i) {
@@ -128,25 +144,14 @@ DRUSE_DEVICE void run(const ClusterForces<IsGeneral>& job, Warp<Width>& warp) {
     DRUSE_UNROLL
     for (int turn = 0; turn < Lane::split; ++turn) {
       const Vectors d = vectors_of(places[turn]) - place;
-      const float squared = larger(dot(d, d), least_squared_distance);
-      if (squared >= larger(k.coulomb_reach, k.lennard_jones_reach) || slots[turn].atom < 0 || partner.atom < 0 ||
-          (shift == 0 && other_slot <= tile.own_slot(turn)))
-        continue;
-      const float is_seen = is_excluded(job, slots[turn], partner.atom) ? 0 : 1;
-      const Separation<float> r{squared, is_seen * inverse_root(squared), is_seen};
-      const float charges = squared < k.coulomb_reach ? k.coulomb_factor * places[turn].w * other.w : 0;
-      const float* const both =
-          job.coefficients + 2 * (squared < k.lennard_jones_reach ? slots[turn].kind * job.kinds + partner.kind : 0);
-      const PairResult<float> coulomb = coulomb_pair<terms>(k, r);
-      const PairResult<float> lennard_jones = lennard_jones_pair(k, k.modifier, r, both[0], both[1]);
-      const Vectors force = (charges * coulomb.force + lennard_jones.force) * d;
-      pulls[turn] = pulls[turn] + force;
-      push = push - force;
-      if constexpr (IsGeneral) {
-        coulomb_energy += charges * coulomb.energy;
-        lennard_jones_energy += lennard_jones.energy;
-        virial.add(d, force);
-      }
+      const bool is_repeat = shift == 0 && other_slot <= tile.own_slot(turn);
+      if (dot(d, d) >= reach || slots[turn].atom < 0 || partner.atom < 0 || is_repeat) continue;
+      const std::array<Vectors, 2> pair = interact(job, slots[turn], partner, d, places[turn].w * other.w);
+      pulls[turn] = pulls[turn] + pair[0];
+      push = push - pair[0];
+      // Without the tally, the compiler drops these.
+      energies = energies + pair[1];
+      virial.add(d, pair[0]);
     }
     push = warp.template sum<Lane::size>(push);
     // Three of the lanes that now have the sum take an axis each.
@@ -160,7 +165,7 @@ DRUSE_DEVICE void run(const ClusterForces<IsGeneral>& job, Warp<Width>& warp) {
     if (warp.lane() % Lane::size == 0 && slots[turn].atom >= 0) add_three(job.sums.forces, slots[turn].atom, pull);
   }
   if (!IsGeneral || job.sums.tally == nullptr) return;
-  const Vectors energies = warp.sum(Vectors{coulomb_energy, lennard_jones_energy, 0});
+  energies = warp.sum(energies);
   virial = warp.sum(virial);
   if (warp.lane() > 0) return;
   add_energy(job.sums.tally, Term::coulomb, energies.x);

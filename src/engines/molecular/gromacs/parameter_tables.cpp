@@ -8,8 +8,7 @@ namespace {
 constexpr int repeated_dihedral = 9;
 
 std::string key_of(Family family, int function, Words names) {
-  if (std::lexicographical_compare(names.rbegin(), names.rend(), names.begin(), names.end()))
-    std::ranges::reverse(names);
+  if (Words(names.rbegin(), names.rend()) < names) std::ranges::reverse(names);
   if (family == Family::dihedral && function == repeated_dihedral) function = 1;
   return fmt::format("{} {} {}", static_cast<int>(family), function, fmt::join(names, " "));
 }

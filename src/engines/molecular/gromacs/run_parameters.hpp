@@ -55,6 +55,6 @@ struct RunParameters {
 };
 
 /// Refuses by name what would change the physics and is not supported.
-RunParameters read_run_parameters(const Path& mdp);
+RunParameters read_run_parameters(const Path& path);
 
 }  // namespace druse::molecular

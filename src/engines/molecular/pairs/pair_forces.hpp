@@ -33,10 +33,10 @@ class PairForces {
   void prune(float reach);
 
   void place(int piece, std::span<const Point> positions, const Mat3& box);
-  void add_forces(int piece, Detail detail, Tally& tally);
+  void add_forces(int index, Detail detail, Tally& tally);
 
   /// Sets the forces on the piece's atoms.
-  void deliver(int piece, std::span<Point> forces);
+  void deliver(int index, std::span<Point> forces);
 
   /// A piece's own clusters, and the forces that others may add to them before they are delivered.
   [[nodiscard]] std::span<const Cluster> clusters_of(int piece) const;

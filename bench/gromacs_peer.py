@@ -56,14 +56,16 @@ def water_box(folder: Path, copies: str) -> None:
     (folder / "topol.top").write_text((source / "topol.top").read_text().replace("1054", str(molecules)))
 
 
-def solvated_peptide(folder: Path, force_field: str, water: str, box: str, options: Options) -> None:
+def solvated_peptide(
+    folder: Path, force_field: str, water: str, box: str, options: Options, margin: float = 0.8
+) -> None:
     """The reference peptide under another force field, in water with some salt, minimised and warmed by GROMACS."""
     folder.mkdir(parents=True)
     lines = (REFERENCE / "md-peptide-amber" / "conf.gro").read_text().splitlines()
     own = [line[:44] for line in lines[2:-1] if line[5:10].strip() not in ("SOL", "NA", "CL")]
     (folder / "peptide.gro").write_text("\n".join(["peptide", str(len(own)), *own, lines[-1]]) + "\n")
     gmx(folder, f"pdb2gmx -f peptide.gro -o made.gro -ff {force_field} -water {water} -ignh")
-    gmx(folder, f"editconf -f made.gro -o boxed.gro -bt {box} -d 0.8")
+    gmx(folder, f"editconf -f made.gro -o boxed.gro -bt {box} -d {margin}")
     solvent = {"tip4p": "tip4p", "opc": "tip4p", "tip5p": "tip5p"}.get(water, "spc216")
     gmx(folder, f"solvate -cp boxed.gro -cs {solvent}.gro -p topol.top -o wet.gro")
     write_mdp(folder, {**options, "integrator": "steep", "nsteps": 150, "continuation": "no"})

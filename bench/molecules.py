@@ -1,8 +1,9 @@
-"""Molecular dynamics beside GROMACS: bench/run molecules agreement|speed|scaling|drift|density [FOLDER]
+"""Molecular dynamics beside GROMACS: bench/run molecules agreement|speed|scaling|drift|density|gpu [FOLDER]
 
 Systems are kept in the folder, if one is given, and are not built again.
 """
 
+import os
 import re
 import shutil
 import statistics
@@ -126,6 +127,20 @@ def scaling(root: Path) -> Iterator[Row]:
             yield timed("water", water(root, copies, {}), steps, threads)
 
 
+def gpu(root: Path) -> Iterator[Row]:
+    """The variable DEVICE may name another device, and STEPS another length."""
+    yield ["System", "Atoms", "ns/day"]
+    folders = [water(root, "2x2x2", {})]
+    for margin in (0.8, 4.3):
+        folders.append(root / f"peptide-{margin}")
+        if not folders[-1].exists():
+            peer.solvated_peptide(folders[-1], "amber14sb", "tip3p", "cubic", USUAL, margin)
+    for folder in folders:
+        flags = ["--device", os.environ.get("DEVICE", "gpu"), "--steps", os.environ.get("STEPS", 10_000)]
+        runs = [peer.run_druse(folder, "md", *flags, "--out", fresh(folder)) for _ in range(3)]
+        yield [folder.name, runs[0]["atoms"], f"{statistics.median(run['ns_per_day'] for run in runs):.4g}"]
+
+
 def own_series(folder: Path, name: str) -> list[float]:
     heading, *rows = (line.split("\t") for line in (folder / "run" / "energies.tsv").read_text().splitlines())
     return [float(row[heading.index(name)]) for row in rows]
@@ -168,7 +183,7 @@ def density(root: Path) -> Iterator[Row]:
 
 if __name__ == "__main__":
     modes: dict[str, Callable[[Path], Iterator[Row]]] = {
-        mode.__name__: mode for mode in (agreement, speed, scaling, drift, density)
+        mode.__name__: mode for mode in (agreement, speed, scaling, drift, density, gpu)
     }
     if len(sys.argv) < 2 or sys.argv[1] not in modes:
         sys.exit(__doc__)

@@ -7,6 +7,7 @@ set(DRUSE_GPU_ARCH "" CACHE STRING "The GPU's architecture, in the vendor's word
 #   gpu_includes    for the host's code
 #   gpu_libraries   the runtime, and a run path to the other libraries
 #   gpu_blas, gpu_fft  the file names of those
+#   gpu_sanitizers  commands that check a program's kernels, if it has any
 if(DRUSE_GPU)
   string(TOLOWER ${DRUSE_GPU} gpu_vendor)
   if(NOT EXISTS ${CMAKE_CURRENT_LIST_DIR}/vendors/${gpu_vendor}.cmake)
@@ -15,6 +16,8 @@ if(DRUSE_GPU)
   include(${CMAKE_CURRENT_LIST_DIR}/vendors/${gpu_vendor}.cmake)
   set(gpu_definitions "DRUSE_VENDOR_HEADER=\"gpu/vendors/${gpu_vendor}.hpp\"" DRUSE_GPU_WIDTH=${gpu_width})
   add_custom_target(druse_gpu_kernels)
+  list(TRANSFORM gpu_sanitizers APPEND "\n")
+  file(WRITE ${PROJECT_BINARY_DIR}/gpu-sanitizers.txt ${gpu_sanitizers} "")
 endif()
 
 # Adds the vendor's compilation of a file of kernels to a layer.

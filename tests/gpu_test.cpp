@@ -9,23 +9,23 @@ namespace {
 
 using gpu::emulated::run_blocks;
 
-class EmulatedWidth : public ::testing::TestWithParam<int> {};
+class EachDevice : public ::testing::TestWithParam<std::string> {};
 
-TEST_P(EmulatedWidth, PassesTheCheckOfADevice) {
+TEST_P(EachDevice, PassesTheCheckOfADevice) {
   int checks = 0;
-  check_device(gpu::emulated_device(GetParam()), [&](const Agreement& agreement) {
+  check_device(gpu::open_device(GetParam()), [&](const Agreement& agreement) {
     EXPECT_LE(agreement.error, agreement.limit) << agreement.name;
     ++checks;
   });
   EXPECT_GT(checks, 30);
 }
 
-TEST_P(EmulatedWidth, AgreesWithQuantumEspressoSlowly) {
+TEST_P(EachDevice, AgreesWithQuantumEspressoSlowly) {
   const Scratch folder;
   const Path own = reference("dft-si2");
   const Document expected = Document::parse(read_text(own / "expected.json"));
   const Document got = run(folder, {"energy", own / "structure.extxyz", "--engine", own / "engine.toml", "--json",
-                                    "--device", fmt::format("emulated-{}", GetParam())})
+                                    "--device", GetParam()})
                            .json();
   EXPECT_NEAR(got["energy_ev"], expected["energy_ev"], 2e-3);
   for (int axis = 0; axis < 3; ++axis) {
@@ -34,10 +34,10 @@ TEST_P(EmulatedWidth, AgreesWithQuantumEspressoSlowly) {
   }
 }
 
-TEST_P(EmulatedWidth, AgreesWithGromacsSlowly) {
+TEST_P(EachDevice, AgreesWithGromacsSlowly) {
   for (const std::string name : {"md-water-3k", "md-peptide-amber", "md-peptide-charmm", "md-peptide-opls"}) {
     const MolecularCase system(name);
-    const std::string device = fmt::format("--device emulated-{}", GetParam());
+    const std::string device = fmt::format("--device {}", GetParam());
     const Document expected = Document::parse(read_text(reference(name) / "expected.json"));
     const Document got = system.run("energy", device).json();
     for (const auto& [term, wanted] : expected["terms_kj_per_mol"].items())
@@ -49,13 +49,77 @@ TEST_P(EmulatedWidth, AgreesWithGromacsSlowly) {
   }
 }
 
-TEST_P(EmulatedWidth, ARunThatBlowsUpSaysWhenAndWhere) {
+TEST_P(EachDevice, ARunThatBlowsUpSaysWhenAndWhere) {
   const MolecularCase peptide("md-peptide-charmm", "coulombtype = Reaction-field");
-  EXPECT_THAT(peptide.run("md", fmt::format("--timestep 7 --steps 90 --device emulated-{}", GetParam())).errors,
+  EXPECT_THAT(peptide.run("md", fmt::format("--timestep 7 --steps 90 --device {}", GetParam())).errors,
               ::testing::ContainsRegex("blown up, [0-9]+ steps ago: atom [0-9]+"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Gpu, EmulatedWidth, ::testing::ValuesIn(gpu::widths));
+TEST_P(EachDevice, SumsTheEnergyOfOverlappingMolecules) {
+  const Scratch folder;
+  std::string atoms;
+  for (int atom = 0; atom < 300; ++atom) {
+    const int pair = atom / 2;
+    atoms += fmt::format("{0:5}AR      AR{0:5}{1:8.3f}{2:8.3f}{3:8.3f}\n", atom + 1,
+                         0.5 * (pair % 6) + 0.04 * (atom % 2), 0.5 * (pair / 6 % 5), 0.5 * (pair / 30));
+  }
+  const Arguments inputs = {"energy",
+                            folder.file("conf.gro", "argon\n300\n" + atoms + "3 3 3\n"),
+                            "--top",
+                            folder.file("topol.top",
+                                        "[defaults]\n1 1\n[atomtypes]\nAR 39.9 0 A 0.006 1e-5\n[moleculetype]\nAR "
+                                        "1\n[atoms]\n1 AR 1 AR AR 1 0\n[system]\nargon\n[molecules]\nAR 300\n"),
+                            "--mdp",
+                            folder.file("md.mdp", "nsteps = 1\n"),
+                            "--json"};
+  Arguments on_device = inputs;
+  on_device.insert(on_device.end(), {"--device", GetParam()});
+  const double wanted = run(folder, inputs).json()["energy_ev"];
+  EXPECT_GT(wanted, 1e11);
+  EXPECT_NEAR(run(folder, on_device).json()["energy_ev"], wanted, 1e-4 * wanted);
+}
+
+TEST_P(EachDevice, KeepsThePressureAsTheCpuDoesSlowly) {
+  const MolecularCase water("md-water-3k",
+                            "pcoupl = C-rescale\nref-p = 5000\ncompressibility = 4.5e-5\ntau-p = 0.2\nnstpcouple = 4");
+  const auto temperature = [&](const std::string& device) -> double {
+    return water.run("md", fmt::format("--steps 12 --seed 1 --out {0} --device {0}", device))
+        .json()["mean_temperature_k"];
+  };
+  EXPECT_NEAR(temperature(GetParam()), temperature("cpu"), 0.05);
+}
+
+TEST_P(EachDevice, ServesASearchOnSeveralThreadsSlowly) {
+  const Scratch folder;
+  const std::string file = folder.file(
+      "search.toml",
+      "formula = 'Li'\nunits = [1]\n[engine]\nkind = 'dft'\npseudo = 'gth'\necut = '12 Ry'\nkpoints = [2, 2, 2]\n");
+  const auto enthalpy = [&](const std::string& device) -> double {
+    return run(folder, {"search", file, "--max-relaxations", "2", "--threads", "2", "--device", device, "--out", device,
+                        "--json"})
+        .json()["best"]["enthalpy_ev_per_atom"];
+  };
+  EXPECT_NEAR(enthalpy(GetParam()), enthalpy("cpu"), 2e-3);
+}
+
+std::vector<std::string> cards() {
+  const gpu::Hardware hardware = gpu::find_hardware();
+  return hardware.cards.empty() ? std::vector<std::string>() : std::vector<std::string>{"gpu", "gpu-128"};
+}
+
+INSTANTIATE_TEST_SUITE_P(Emulated, EachDevice, ::testing::Values("emulated-32", "emulated-64", "emulated-128"));
+INSTANTIATE_TEST_SUITE_P(Card, EachDevice, ::testing::ValuesIn(cards()));
+
+TEST(Emulator, ARecordingRunsOnlyWhenReplayed) {
+  for (const int width : gpu::widths) {
+    const gpu::DevicePtr device = gpu::emulated_device(width);
+    const auto buffer = gpu::Buffer<int>::holding(device, std::array{7});
+    const gpu::Recording recording = device->record([&] { buffer.clear(); });
+    EXPECT_EQ(buffer.downloaded()[0], 7);
+    recording();
+    EXPECT_EQ(buffer.downloaded()[0], 0);
+  }
+}
 
 TEST(Emulator, AMissingBarrierGivesWrongResults) {
   const auto errors_in_passing = [](int step, bool has_barrier) {
@@ -88,8 +152,10 @@ TEST(Emulator, RefusesAShuffleThatSomeLanesSkipAndThenGoesOn) {
 }
 
 TEST(Devices, SayWhyTheyCannotBeUsed) {
-  EXPECT_THAT(error_of([] { gpu::Buffer<double>(gpu::emulated_device(32), std::size_t{1} << 44U); }),
-              HasSubstr("has no room"));
+  // A search stores an Error as a structure's own failure.
+  static_assert(!std::is_base_of_v<Error, gpu::DeviceError>);
+  EXPECT_THAT([] { gpu::Buffer<double>(gpu::emulated_device(32), std::size_t{1} << 44U); },
+              ::testing::ThrowsMessage<gpu::DeviceError>(HasSubstr("has no room")));
   EXPECT_THAT(error_of([] { gpu::open_device("emulated-48"); }), HasSubstr("--device"));
   const gpu::Hardware hardware = gpu::find_hardware();
   const std::string trouble = hardware.cards.empty() ? "--device gpu: " + hardware.trouble : "no error";

@@ -7,6 +7,7 @@
 #include "gpu/warp_probe.hpp"
 #include "motion/car_parrinello/car_parrinello_system.hpp"
 #include "motion/dynamics/integrator.hpp"
+#include "waves/gpu/plain_potential.hpp"
 
 namespace druse {
 namespace {
@@ -92,6 +93,36 @@ void check_kernels(const gpu::DevicePtr& device, Precision precision,
   for (const Agreement& agreement : worst) report(agreement);
 }
 
+/// Complex bands in single precision, in a cube of so many of silicon's cells along each axis.
+struct PotentialProblem {
+  Team team{1};
+  Random random{1};
+  PlaneWaves waves;
+  BandMatrix coefficients;
+  LocalPotential potential;
+  std::unique_ptr<BandSpace> space;
+  BlockPtr psi;
+
+  PotentialProblem(const gpu::DevicePtr& device, int cells)
+      : waves(10.26 * cells * Mat3::Identity(), Vec3(0.1, 0.2, 0.3), 8),
+        coefficients(random_orbitals(waves, 8 * cells * cells * cells, 8 * cells * cells * cells, random)),
+        potential(random_potential(cpu_band_engine(team)->grid_from(4 * waves.bounds().second + IntVec3::Ones()))),
+        space(band_engine_on(device, team)->space(waves, {}, Precision::single)),
+        psi(space->upload(coefficients)) {}
+
+  LocalPotential random_potential(const IntVec3& grid) {
+    return {grid, random_matrix(grid.prod(), 1, true, random).real()};
+  }
+};
+
+double error_beside_whole_transforms(const gpu::DevicePtr& device) {
+  const PotentialProblem own(device, 1);
+  const gpu::PlainPotential plain(device, own.waves, own.potential, own.coefficients);
+  plain.apply();
+  return (own.space->download(*own.space->apply_potential(own.potential, *own.psi)) - plain.result()).norm() /
+         plain.result().norm();
+}
+
 /// With its atoms a little out of place.
 Structure rattled_silicon(const IntMat3& multiple) {
   Structure crystal{.lattice = 2.715 * (Mat3::Ones() - Mat3::Identity())};
@@ -139,7 +170,7 @@ double median_seconds(const std::function<void()>& work) {
 void check_device(const gpu::DevicePtr& device, const std::function<void(const Agreement&)>& report) {
   report({"warps", static_cast<double>(gpu::count_warp_errors(device)), 0});
   for (const Precision precision : {Precision::single, Precision::full}) check_kernels(device, precision, report);
-
+  report({"potential, beside the library's FFT", error_beside_whole_transforms(device), 1e-5});
   check_molecules(device, report);
   const Structure crystal = rattled_silicon(IntMat3::Identity());
   const Evaluation wanted = silicon_engine(crystal, 3, nullptr)->evaluate(crystal, {});
@@ -158,25 +189,24 @@ std::vector<DeviceTiming> time_device(const gpu::DevicePtr& device, int cells) {
   const auto scf = [&](const gpu::DevicePtr& on) {
     return median_seconds([&] { silicon_engine(crystal, 1, on)->evaluate(crystal, {}); });
   };
-  const auto potential = [&](const gpu::DevicePtr& on) {
-    Team team(1);
-    Random random(1);
-    const auto engine = band_engine_on(on, team);
-    const PlaneWaves waves(10.26 * cells * Mat3::Identity(), Vec3::Zero(), 8);
-    const IntVec3 grid = engine->grid_from(4 * waves.bounds().second + IntVec3::Ones());
-    const LocalPotential values(grid, Eigen::ArrayXd::Ones(grid.prod()));
-    const auto space = engine->space(waves, {}, Precision::single);
-    const BlockPtr psi = space->upload(random_orbitals(waves, 2 * crystal.size(), 2 * crystal.size(), random));
+  const PotentialProblem own(device, cells);
+  const gpu::PlainPotential plain(device, own.waves, own.potential, own.coefficients);
+  const auto when_warm = [&](const std::function<void()>& work) {
+    work();
+    device->finish();
     return median_seconds([&] {
-      const BlockPtr result = space->apply_potential(values, *psi);
-      if (on) on->finish();
+      work();
+      device->finish();
     });
   };
   const int side = cells == 1 ? 4 : 20;
   const auto water = [&](const gpu::DevicePtr& on) { return median_of([&] { return seconds_for_water(on, side); }); };
-  return {{fmt::format("0.2 ps of {} atoms of water", 3 * side * side * side), water(device), water(nullptr)},
-          {fmt::format("The potential on the bands of Si{}", crystal.size()), potential(device), potential(nullptr)},
-          {fmt::format("The SCF of Si{}", crystal.size()), scf(device), scf(nullptr)}};
+  return {
+      {fmt::format("0.2 ps of {} atoms of water", 3 * side * side * side), water(device), "one core", water(nullptr)},
+      {fmt::format("The potential on {} complex bands", own.coefficients.cols()),
+       when_warm([&] { static_cast<void>(own.space->apply_potential(own.potential, *own.psi)); }),
+       "the library's batched FFT", when_warm([&] { plain.apply(); })},
+      {fmt::format("The SCF of Si{}", crystal.size()), scf(device), "one core", scf(nullptr)}};
 }
 
 }  // namespace druse

@@ -20,7 +20,9 @@ void check_device(const gpu::DevicePtr& device, const std::function<void(const A
 /// Medians of three runs.
 struct DeviceTiming {
   std::string name;
-  double seconds, seconds_on_a_core;
+  double seconds;
+  std::string baseline;
+  double baseline_seconds;
 };
 
 /// Of silicon with that many cubic cells along each axis, and of a box of water, which is tiny with one cell.

@@ -1,9 +1,12 @@
 #include "api/farm_plan.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "base/changed_settings.hpp"
 #include "base/text.hpp"
+#include "gpu/devices.hpp"
 #include "search/worker.hpp"
 
 namespace druse {
@@ -153,6 +156,7 @@ Worker worker_from(const Document& setup) {
   };
   for (const Document& packed : setup.at("engines")) problem->workshop.stages.push_back(load(packed));
   if (setup.contains("guide")) problem->given_guide = load(setup.at("guide"));
+  gpu::start_turns_at(getpid());
   return [problem, worker = make_worker(*problem, 1)](const Task& task, const TaskLink& link) {
     return worker(task, link);
   };

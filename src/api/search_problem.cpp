@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "formats/structure_file.hpp"
+#include "gpu/devices.hpp"
 #include "store/location.hpp"
 
 namespace druse {
@@ -107,6 +108,9 @@ PreparedSearch prepare_search(const SearchSettings& settings) {
     programs.insert(programs.end(), engine.needs.programs.begin(), engine.needs.programs.end());
   }
   settings.farm.check(programs);
+  gpu::check_device_name(settings.device);
+  // A farm's nodes may have cards that this machine lacks.
+  if (settings.farm.chosen_kind() == FarmKind::threads) gpu::open_device(settings.device);
   constexpr std::array<std::string_view, 2> orders = {"planned", "finished"};
   problem.takes_results_in_order = settings.order.empty()
                                        ? !engines[0].needs.is_outside

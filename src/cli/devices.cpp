@@ -23,6 +23,7 @@ class DevicesCommand final : public FileCommand {
   }
 
   Output run() override {
+    gpu::check_device_name(device_);
     const gpu::Hardware hardware = gpu::find_hardware();
     Output output{{{"cores", thread_count(0)},
                    {"simd", simd_target_name()},
@@ -84,9 +85,9 @@ class DevicesCommand final : public FileCommand {
                                                [&](const Document& earlier) { return earlier["name"] == own.name; });
     for (const DeviceTiming& timing :
          is_timed ? time_device(device, own.is_emulated ? 1 : 3) : std::vector<DeviceTiming>()) {
-      result["seconds"][timing.name] = {{"device", timing.seconds}, {"one_core", timing.seconds_on_a_core}};
-      output.text += fmt::format("  {}: {:.3g} s, {:.3g} times as fast as one core\n", timing.name, timing.seconds,
-                                 timing.seconds_on_a_core / timing.seconds);
+      result["seconds"][timing.name] = {{"device", timing.seconds}, {"baseline", timing.baseline_seconds}};
+      output.text += fmt::format("  {}: {:.3g} s, {:.3g} times as fast as {}\n", timing.name, timing.seconds,
+                                 timing.baseline_seconds / timing.seconds, timing.baseline);
     }
     output.json["checks"].push_back(result);
   }

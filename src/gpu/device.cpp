@@ -2,10 +2,15 @@
 
 #include <bit>
 
-#include "base/error.hpp"
+#include <fmt/format.h>
+#include <set>
 
 namespace druse::gpu {
 namespace {
+
+/// Queues share cards, so one that is short of memory takes back the spare blocks of all.
+std::mutex queues_mutex;
+std::set<Device*> queues;
 
 /// Sizes are rounded up by at most an eighth, so that blocks can be reused.
 std::size_t size_class(std::size_t bytes) {
@@ -15,6 +20,21 @@ std::size_t size_class(std::size_t bytes) {
 
 }  // namespace
 
+Device::Device(Description description) : description_(std::move(description)) {
+  const std::scoped_lock lock(queues_mutex);
+  queues.insert(this);
+}
+
+Device::~Device() {
+  const std::scoped_lock lock(queues_mutex);
+  queues.erase(this);
+}
+
+void Device::retire() {
+  const std::scoped_lock lock(queues_mutex);
+  free_spare_blocks();
+}
+
 void* Device::allocate(std::size_t bytes) {
   bytes = size_class(bytes);
   {
@@ -22,10 +42,12 @@ void* Device::allocate(std::size_t bytes) {
     if (const auto spare = spare_.find(bytes); spare != spare_.end()) return spare_.extract(spare).mapped();
   }
   if (void* block = take_memory(bytes)) return block;
-  free_spare_blocks();
+  const std::scoped_lock lock(queues_mutex);
+  for (Device* queue : queues) queue->free_spare_blocks();
   if (void* block = take_memory(bytes)) return block;
-  fail("{} has no room for {:.3g} GB more, of its {:.3g} GB; use a smaller system, fewer --threads, or --device cpu",
-       description_.name, 1e-9 * static_cast<double>(bytes), 1e-9 * static_cast<double>(description_.memory));
+  throw DeviceError(fmt::format(
+      "{} has no room for {:.3g} GB more, of its {:.3g} GB; use a smaller system, fewer --threads, or --device cpu",
+      description_.name, 1e-9 * static_cast<double>(bytes), 1e-9 * static_cast<double>(description_.memory)));
 }
 
 void Device::give_back(void* block, std::size_t bytes) {

@@ -2,14 +2,22 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 // Kernels' files include this too, so it is C++17, and needs no library.
 namespace druse::gpu {
+
+/// Not an Error, so that no search takes it for a verdict on a structure.
+class DeviceError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 struct Description {
   std::string name;
@@ -43,11 +51,23 @@ class MeshTransform {
   virtual void to_values(float* spectrum, float* values) = 0;
 };
 
+/// Complex transforms, in place and not normalised, of grids of floats that follow each other.
+class BatchTransform {
+ public:
+  virtual ~BatchTransform() = default;
+
+  /// The sign is that of the exponent.
+  virtual void run(float* grids, int sign) = 0;
+};
+
+/// Work that can be queued again with one call.
+using Recording = std::function<void()>;
+
 /// A queue of work on one card, which runs in order. Several threads may add to it.
 class Device {
  public:
-  explicit Device(Description description) : description_(std::move(description)) {}
-  virtual ~Device() = default;
+  explicit Device(Description description);
+  virtual ~Device();
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
 
@@ -66,21 +86,30 @@ class Device {
   virtual void multiply(const MatrixProduct<float>& product) = 0;
   virtual void multiply(const MatrixProduct<double>& product) = 0;
 
-  /// It must not outlive the device.
+  /// What these three return must not outlive the device.
   virtual std::unique_ptr<MeshTransform> mesh_transform(int slowest, int middle, int fastest) = 0;
+  virtual std::unique_ptr<BatchTransform> batch_transform(int slowest, int middle, int fastest, int count) = 0;
+
+  /// The work may only launch and transform, and does not run yet. Its arguments must hold for each replay: with graphs
+  /// they are kept, and without them the work is called again.
+  Recording record(const Recording& work) { return description_.has_graphs ? capture(work) : work; }
 
   /// Makes this the calling thread's card, and returns the vendor's handle of the queue.
   virtual void* enter() = 0;
 
  protected:
+  virtual Recording capture(const Recording& work) = 0;
+
   /// Null if there is no room.
   virtual void* take_memory(std::size_t bytes) = 0;
   virtual void free_memory(void* block) = 0;
 
   /// A back end's destructor must call it.
-  void free_spare_blocks();
+  void retire();
 
  private:
+  void free_spare_blocks();
+
   Description description_;
   std::mutex mutex_;
   std::multimap<std::size_t, void*> spare_;

@@ -13,6 +13,12 @@ inline constexpr std::array widths = {32, 64, 128};
 /// that is opened on `gpu` goes to the next card, in turn. Throws with the cause if there is none.
 DevicePtr open_device(std::string_view name);
 
+/// Throws if it is none of those. Returns its place among them.
+int check_device_name(std::string_view name);
+
+/// So that the processes of one node do not all take its first card.
+void start_turns_at(std::size_t turn);
+
 DevicePtr emulated_device(int width);
 
 /// The back end that this program was built with.

@@ -22,7 +22,7 @@ Search::Ending Search::run() {
     return {std::move(reason), finals.was_cut_short(), finals.unconfirmed_stage()};
   } catch (const StoreError&) {
     throw;
-  } catch (const Error&) {
+  } catch (const std::runtime_error&) {
     runner_.salvage();
     throw;
   }

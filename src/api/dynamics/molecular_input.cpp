@@ -93,6 +93,7 @@ MolecularInput::MolecularInput(const Path& gro_file, const MolecularFiles& files
 
 molecular::Placement placement_for(const gpu::DevicePtr& device, std::string_view on_cpu) {
   constexpr std::array<std::string_view, 4> parts = {"nonbonded", "bonded", "pme", "update"};
+  if (!device && !on_cpu.empty()) fail("--on-cpu keeps parts off a device, but all is on the CPU; add --device");
   std::array<bool, 4> is_taken{};
   is_taken.fill(device != nullptr);
   for (const std::string_view part : split(on_cpu, ", "))

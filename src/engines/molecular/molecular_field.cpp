@@ -96,10 +96,7 @@ void MolecularField::search(Configuration& configuration, double reach) {
   molecules_.wrap(configuration);
   if (!placement_.has_all_forces())
     pairs_.search(configuration.positions, configuration.box, static_cast<float>(reach));
-  if (on_device_ && on_device_->pairs) {
-    on_device_->positions.upload(configuration.positions);
-    on_device_->pairs->search(configuration, on_device_->positions.data(), static_cast<float>(reach), team_);
-  }
+  if (on_device_) on_device_->search(configuration, static_cast<float>(reach), team_);
   prune(reach);
 }
 

@@ -26,14 +26,16 @@ inline void atomic_add(unsigned long long& sum, unsigned long long part) { sum +
 inline void atomic_min(unsigned long long& least, unsigned long long value) { least = value < least ? value : least; }
 
 template <class Kernel>
-void launch_blocks(Device& /*device*/, const Kernel& kernel, const Grid& grid) {
-  run_blocks(grid, kernel);
+void launch_blocks(Device& device, const Kernel& kernel, const Grid& grid) {
+  submit(device, [=] { run_blocks(grid, kernel); });
 }
 
 template <class Kernel>
-void launch_items(Device& /*device*/, const Kernel& kernel, std::int64_t items) {
-  run_items(items, [&](std::int64_t first, std::int64_t end) {
-    while (end > first) kernel(--end);
+void launch_items(Device& device, const Kernel& kernel, std::int64_t items) {
+  submit(device, [=] {
+    run_items(items, [&](std::int64_t first, std::int64_t end) {
+      while (end > first) kernel(--end);
+    });
   });
 }
 

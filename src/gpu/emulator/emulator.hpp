@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 
+#include "gpu/device.hpp"
 #include "gpu/grid.hpp"
 
 // Each thread of a block is a fibre, which runs until it meets a barrier, a shuffle or a vote. Their order changes each
@@ -29,6 +30,9 @@ class Thread {
   Scheduler* scheduler_;
   int index_;
 };
+
+/// Runs it now, or keeps it if the device is recording.
+void submit(Device& device, const Recording& work);
 
 /// Throws if threads wait for one that has ended, or that waits at another kind of meeting.
 void run_blocks(const Grid& grid, const std::function<void(Thread&)>& kernel);

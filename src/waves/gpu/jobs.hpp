@@ -162,4 +162,19 @@ struct TransformLines {
   int shared_bytes;
 };
 
+/// The steps around whole transforms, in PlainPotential. An item is a band and a wave, or a band and a point.
+struct PlainStep {
+  using Runs = PerThread;
+  enum Kind : std::uint8_t { pack, multiply, unpack };
+
+  Kind kind;
+  int waves, points;
+  const int* places;
+  const float* potential;
+  const float* kinetic;
+  const Pair<float>* psi;
+  Pair<float>* grids;
+  Pair<float>* result;
+};
+
 }  // namespace druse::gpu

@@ -105,6 +105,23 @@ DRUSE_DEVICE void run(const PositionSlopes<T>& job, Warp<Width>& warp) {
   }
 }
 
+DRUSE_DEVICE void run(const PlainStep& job, Item item) {
+  if (job.kind == PlainStep::multiply) {
+    const float potential = job.potential[item.index % job.points];
+    const Pair<float> value = job.grids[item.index];
+    job.grids[item.index] = {potential * value.re, potential * value.im};
+    return;
+  }
+  const std::int64_t wave = item.index % job.waves;
+  Pair<float>& point = job.grids[item.index / job.waves * job.points + job.places[wave]];
+  const Pair<float> psi = job.psi[item.index];
+  if (job.kind == PlainStep::pack) {
+    point = psi;
+  } else {
+    job.result[item.index] = {point.re + job.kinetic[wave] * psi.re, point.im + job.kinetic[wave] * psi.im};
+  }
+}
+
 }  // namespace druse::gpu::DRUSE_BACK_END
 
 DRUSE_IN_BOTH_PRECISIONS(MixRows)
@@ -113,5 +130,6 @@ DRUSE_IN_BOTH_PRECISIONS(SumDownRows)
 DRUSE_IN_BOTH_PRECISIONS(FillProjectors)
 DRUSE_IN_BOTH_PRECISIONS(ShapeSlopes)
 DRUSE_IN_BOTH_PRECISIONS(PositionSlopes)
+DRUSE_KERNEL(PlainStep)
 DRUSE_KERNEL(MixRows<float, double>)
 DRUSE_KERNEL(MixRows<double, float>)

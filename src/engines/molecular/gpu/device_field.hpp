@@ -16,15 +16,22 @@ class DeviceField {
   std::optional<DeviceBonded> bonded;
   gpu::Buffer<gpu::Float4> positions, forces;
 
+  void search(const Configuration& now, float reach, Team& team);
   void place_sites() const;
 
   /// The host's forces, if there are any, are added. Without those or a tally, nothing is copied.
   void evaluate(const Mat3& box, const Points* host_forces, Tally* tally);
 
  private:
+  void launch_all(const Mat3& box, bool adds_to_forces, gpu::Fixed* tally) const;
+
   gpu::DevicePtr device_;
   gpu::Buffer<VirtualSite> sites_;
   gpu::Buffer<gpu::Fixed> sums_, tally_;
+
+  /// The launches of an ordinary step, which hold until the box or the lists change.
+  gpu::Recording ordinary_;
+  Mat3 recorded_box_ = Mat3::Zero();
 };
 
 }  // namespace druse::molecular

@@ -71,15 +71,20 @@ void DevicePairs::search(const Configuration& now, const gpu::Float4* positions,
          rows);
 }
 
-void DevicePairs::add_forces(const Mat3& box, const gpu::Float4* positions, gpu::Sums sums) {
+void DevicePairs::prune_if_due(const Mat3& box, const gpu::Float4* positions) {
+  const float reach = std::exchange(pruning_reach_, 0);
+  if (reach == 0) return;
+  const gpu::BoxVectors vectors = columns_for_device(box);
+  place(vectors, positions);
+  launch(*device_,
+         gpu::PruneClusters{clusters_.data(), shifts_.data(), vectors, reach, partners_in(outer_), partners_in(inner_)},
+         grid_.real_clusters);
+}
+
+void DevicePairs::add_forces(const Mat3& box, const gpu::Float4* positions, gpu::Sums sums) const {
   const gpu::BoxVectors vectors = columns_for_device(box);
   const int rows = grid_.real_clusters;
   place(vectors, positions);
-  if (const float reach = std::exchange(pruning_reach_, 0); reach > 0)
-    launch(
-        *device_,
-        gpu::PruneClusters{clusters_.data(), shifts_.data(), vectors, reach, partners_in(outer_), partners_in(inner_)},
-        rows);
   const auto add = [&]<bool IsGeneral>(std::bool_constant<IsGeneral> /*variant*/) {
     launch(*device_,
            gpu::ClusterForces<IsGeneral>{constants_, clusters_.data(), slots_.data(), shifts_.data(), vectors,

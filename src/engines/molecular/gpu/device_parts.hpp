@@ -23,7 +23,8 @@ class DevicePairs {
   /// The device has these positions too.
   void search(const Configuration& now, const gpu::Float4* positions, float reach, Team& team);
   void prune(float reach) { pruning_reach_ = reach; }
-  void add_forces(const Mat3& box, const gpu::Float4* positions, gpu::Sums sums);
+  void prune_if_due(const Mat3& box, const gpu::Float4* positions);
+  void add_forces(const Mat3& box, const gpu::Float4* positions, gpu::Sums sums) const;
 
  private:
   struct List {

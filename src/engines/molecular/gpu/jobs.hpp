@@ -19,8 +19,10 @@ using Fixed = unsigned long long;
 inline constexpr float fixed_unit = 0x1p24F;
 
 /// Where kernels add up. The tally has the energies by term and then the virial, and is null if they are not wanted.
+/// A second such row takes the huge parts that overlapping atoms give, in a coarse unit.
 struct Sums {
   static constexpr int tally_size = molecular::term_count + 9;
+  static constexpr float coarse_unit = 0x1p36F;
 
   Fixed* forces;  ///< [atom][axis]
   Fixed* tally;

@@ -34,6 +34,11 @@ DRUSE_DEVICE void add_fixed(Fixed& sum, float value) {
   atomic_add(sum, static_cast<Fixed>(static_cast<long long>(std::rint(value * fixed_unit))));
 }
 
+DRUSE_DEVICE void add_to_tally(Fixed* tally, int index, float value) {
+  const bool is_small = std::abs(value) < 1e7F;
+  add_fixed(tally[is_small ? index : Sums::tally_size + index], is_small ? value : value / Sums::coarse_unit);
+}
+
 DRUSE_DEVICE float take_fixed(Fixed& sum) {
   const auto value = static_cast<long long>(sum);
   sum = 0;
@@ -61,14 +66,14 @@ struct Virial {
   DRUSE_DEVICE Virial operator+(const Virial& other) const { return {x + other.x, y + other.y, z + other.z}; }
 
   DRUSE_DEVICE void add_to(Fixed* tally) const {
-    add_three(tally + term_count, 0, x);
-    add_three(tally + term_count, 1, y);
-    add_three(tally + term_count, 2, z);
+    const std::array<float, 9> parts = {x.x, x.y, x.z, y.x, y.y, y.z, z.x, z.y, z.z};
+    DRUSE_UNROLL
+    for (int i = 0; i < 9; ++i) add_to_tally(tally, term_count + i, parts[i]);
   }
 };
 
 DRUSE_DEVICE void add_energy(Fixed* tally, Term term, float energy) {
-  add_fixed(tally[static_cast<int>(term)], energy);
+  add_to_tally(tally, static_cast<int>(term), energy);
 }
 
 }  // namespace druse::gpu::DRUSE_BACK_END

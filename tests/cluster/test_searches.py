@@ -32,7 +32,8 @@ def test_a_force_field_gives_the_same_bits_as_locally(farm):
 
 
 @pytest.mark.parametrize("farm", ["slurm", "htcondor"])
-def test_guided_dft_gives_the_same_bits_as_locally_and_nodes_write_no_cache(farm, folder):
+def test_guided_dft_gives_the_same_bits_as_locally_and_nodes_write_no_cache(farm, monkeypatch):
+    monkeypatch.setenv("OPENBLAS_CORETYPE", "Sandybridge")  # which no node would choose by itself
     Path("si.toml").write_text(
         'formula = "Si2"\nunits = 2\nmax_relaxations = 10\n[engine]\nkind = "dft"\naccuracy = "coarse"\nkeep = 2\n'
         "[farm]\ncores = { generate = 3, evaluate = 1, coarse = 2 }\n"

@@ -311,6 +311,11 @@ std::string job_script(const FarmSettings& settings) {
     const auto value = has_own_pool(settings) ? std::nullopt : environment_variable(name);
     if (value) script += fmt::format("export {0}={1}${{{0}:+:${0}}}\n", name, shell_quoted(*value));
   }
+  // They choose OpenBLAS's kernels, and so the last bits of a result.
+  for (const auto* name : {"OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"}) {
+    const auto value = has_own_pool(settings) ? std::nullopt : environment_variable(name);
+    if (value) script += fmt::format("export {}={}\n", name, shell_quoted(*value));
+  }
   return script + "[[ -w $HOME ]] || export HOME=$PWD\n" + own.worker_script() + "\n";
 }
 

@@ -20,6 +20,7 @@ dependencies:
   - nlohmann_json
   - openblas=*=pthreads*
   - pugixml
+  - qhull
   - spglib
   - tomlplusplus
   - zstd

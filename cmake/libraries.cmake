@@ -16,6 +16,7 @@ pkg_check_modules(lapacke REQUIRED IMPORTED_TARGET lapacke)
 pkg_check_modules(libxc REQUIRED IMPORTED_TARGET libxc)
 pkg_check_modules(mongoc REQUIRED libmongoc-1.0)
 pkg_check_modules(openblas REQUIRED IMPORTED_TARGET openblas)
+pkg_check_modules(qhull REQUIRED IMPORTED_TARGET qhull_r)
 pkg_check_modules(spglib REQUIRED IMPORTED_TARGET spglib)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 

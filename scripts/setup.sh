@@ -5,6 +5,7 @@ program_packages=(
   g++ cmake ninja-build pkg-config libcli11-dev libeigen3-dev libfftw3-dev libfmt-dev libhwy-dev libsqlite3-dev
   libsymspg-dev libtomlplusplus-dev nlohmann-json3-dev gemmi-dev tao-pegtl-dev lammps-data
   liblapacke-dev libopenblas-pthread-dev libpugixml-dev libxc-dev libmongoc-dev libzstd-dev libboost-context-dev
+  libqhull-dev libjs-chart.js libjs-three
 )
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev quantum-espresso-data gromacs-data)
 

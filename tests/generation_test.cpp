@@ -56,7 +56,7 @@ TEST(Generation, UsersDistancesHold) {
 }
 
 TEST(GroupSchedule, SmallAndSymmetricComeFirstAndAllComeInTime) {
-  GroupSchedule schedule(Composition::parse("TiO2"), {{2, 1}, {16, 1}}, {}, Random(1));
+  GroupSchedule schedule(Blocks::parse("TiO2"), {{2, 1}, {16, 1}}, {}, Random(1));
   std::map<std::pair<int, int>, int> first_turn;
   for (int turn = 0; schedule.untried() > 0 && turn < 20'000; ++turn) {
     const auto [units, group] = schedule.next();

@@ -25,6 +25,7 @@ StructureSource::StructureSource(const GenerateSettings& settings)
     : composition_(Composition::parse(settings.formula)),
       packing_(settings.packing.estimate(composition_, settings.pressure * units::gpa)),
       streams_(settings.seed) {
+  settings.packing.check(composition_);
   if (composition_.atoms() > most_searched_atoms)
     fail("{} is over the limit of {} atoms", composition_.formula(), most_searched_atoms);
   const int units = composition_.formula_units();

@@ -10,23 +10,57 @@ void RankingSelection::declare(Settings& settings) {
   settings.add("stage", &stage, "The stage whose ranking is meant. By default, the last that has one.").range(1, 16);
 }
 
-std::vector<RankedStructure> RankingSelection::read(const Store& store) const {
+std::vector<RankedStructure> RankingSelection::read(const Store& store, const Path& folder) const {
   if (stage > std::max(store.last_stage(), 1))
     fail("--stage is {}, but the search has reached only stage {}", stage, store.last_stage());
-  auto records = store.ranking(stage > 0 ? stage : store.last_stage(), top + most_tied);
-  order_ties(records, std::identity());
-  records.resize(std::min<std::size_t>(top, records.size()));
+  if (store.last_stage() == 0) return {};
+  return ranking_of(standings_in(store, stage > 0 ? stage : store.last_stage(), top), top, store, folder);
+}
+
+Blocks blocks_in(const Store& store) { return Blocks::parse(store.settings().at("formula").get<std::string>()); }
+
+Standings standings_in(const Store& store, int stage, int top) {
+  constexpr int all = std::numeric_limits<int>::max();
+  Standings standings(blocks_in(store), all, {0, 0});  // they are distinct already
+  std::vector<Demotion> none;
+  for (Record& record : store.ranking(stage, standings.blocks().is_mixture() ? all : top + most_tied))
+    standings.admit(record, none);
+  return standings;
+}
+
+RankedStructure placed_in(const Standings& standings, const Record& record) {
+  const Blocks& blocks = standings.blocks();
+  const int proportions = blocks.proportions_of(record.structure);
+  RankedStructure placed{.record = record};
+  placed.is_stable =
+      standings.hull().has_vertex(proportions) && standings.find(proportions)->first(1)[0]->id == record.id;
+  placed.height = placed.is_stable ? 0 : std::max(0.0, standings.height_of(record));
+  if (!blocks.is_mixture()) return placed;
+  const Fractions fractions = blocks.fractions_of(proportions);
+  placed.fractions.assign(fractions.data(), fractions.data() + blocks.size());
+  placed.formation = placed.is_stable && fractions.maxCoeff() == 1
+                         ? 0
+                         : standings.hull().formation_enthalpy(fractions, record.enthalpy);
+  return placed;
+}
+
+std::vector<RankedStructure> ranking_of(const Standings& standings, int top, const Store& store, const Path& folder) {
+  const Document accuracies = store.settings().at("ties_within");
   std::vector<RankedStructure> ranking;
-  const double lowest = records.empty() ? 0 : records[0].enthalpy;
-  const double accuracy =
-      records.empty() ? 0 : store.settings().at("ties_within").at(records[0].stage - 1).get<double>();
-  for (Record& record : records) {
-    const auto times_found = store.times_found(record.id);
-    const bool is_tied = !ranking.empty() && record.enthalpy < lowest + accuracy;
-    ranking.push_back({std::move(record), times_found, is_tied ? std::optional(accuracy) : std::nullopt});
+  for (const SharedRecord& record : standings.first(top)) {
+    RankedStructure& ranked = ranking.emplace_back(placed_in(standings, *record));
+    ranked.times_found = store.times_found(record->id);
+    const double accuracy = accuracies.at(record->stage - 1);
+    if (!ranked.is_stable && ranked.height < accuracy) ranked.tied_within = accuracy;
+    if (const Path file = phonon_file(folder, record->id); !folder.empty() && std::filesystem::exists(file)) {
+      ranked.phonons = Document::parse(read_text(file), nullptr, false);
+      if (!ranked.phonons.is_object()) fail("{} is damaged; remove it", file.string());
+    }
   }
   return ranking;
 }
+
+Path phonon_file(const Path& folder, RecordId id) { return folder / "phonons" / fmt::format("{}.json", id); }
 
 Document describe(const Record& record) {
   Document description = {{"id", record.id},           {"stage", record.stage},     {"generation", record.generation},
@@ -43,6 +77,7 @@ Document describe(const Record& record) {
   description["space_group_symbol"] = GroupSetting::standard(record.space_group).short_symbol;
   for (const std::uint8_t is_reversed : record.reversed_spins)
     description["spins"].push_back(is_reversed != 0 ? -1 : 1);
+  if (record.band_gap) description["band_gap_ev"] = *record.band_gap;
   if (record.predicted) description["predicted_ev_per_atom"] = *record.predicted;
   if (record.uncertainty) description["uncertainty_ev_per_atom"] = *record.uncertainty;
   if (record.duplicate_of > 0) description["duplicate_of"] = record.duplicate_of;
@@ -54,6 +89,15 @@ Document describe(const RankedStructure& ranked) {
   Document description = describe(ranked.record);
   description["times_found"] = ranked.times_found;
   description["ties_with_best"] = ranked.tied_within.has_value();
+  description["above_hull_ev_per_atom"] = ranked.height;
+  if (!ranked.fractions.empty()) {
+    description["fractions"] = ranked.fractions;
+    description["is_stable"] = ranked.is_stable;
+    description["formation_ev_per_atom"] = ranked.formation ? Document(*ranked.formation) : Document();
+  }
+  if (!ranked.phonons.is_null())
+    description["phonons"] = {{"verdict", ranked.phonons.value("verdict", "")},
+                              {"lowest_thz", ranked.phonons.value("lowest_thz", Document())}};
   return description;
 }
 

@@ -10,8 +10,11 @@
 
 namespace druse {
 
+class SearchSession;
+
 struct SearchResult {
   Path folder;
+  double pressure = 0;                   ///< GPa
   std::vector<RankedStructure> ranking;  ///< the best few; never empty
   std::string engine;                    ///< that ranked them
   std::size_t ranked_before = 0;         ///< by the stage before that one
@@ -36,7 +39,10 @@ struct SearchResult {
 /// What the search would submit. It checks all that it can, and writes nothing.
 std::string describe_search(const SearchSettings& settings);
 
-/// Runs or resumes a search in its folder. Throws if it is interrupted, with all that was done stored.
+/// Ends a session, and brings the result up to date with it.
+void conclude(SearchSession& session, SearchResult& result);
+
+/// Runs or resumes a search at one pressure in its folder. Throws if it is interrupted, with all that was done stored.
 SearchResult run_search(const SearchSettings& settings, Progress& progress, const std::atomic<bool>& is_interrupted);
 
 }  // namespace druse

@@ -22,14 +22,14 @@ std::vector<Path> files_in(const Path& path) {
   return files;
 }
 
-std::vector<Structure> read_seeds(const std::vector<Path>& paths, const Composition& unit) {
+std::vector<Structure> read_seeds(const std::vector<Path>& paths, const Blocks& blocks) {
   std::vector<Structure> seeds;
   for (const Path& path : paths) {
     for (const Path& file : files_in(path)) {
       for (Structure& seed : read_structures(file)) {
-        if (seed.composition().with_units(1) != unit) {
-          fail("the seed {} is {}, which is not a multiple of {}", file.string(), seed.composition().formula(),
-               unit.formula());
+        if (blocks.units_of(seed.composition()) == 0) {
+          fail("the seed {} is {}, which is not a {} of {}", file.string(), seed.composition().formula(),
+               blocks.is_mixture() ? "mixture" : "multiple", blocks.name());
         }
         if (seed.size() > most_searched_atoms)
           fail("the seed {} has over {} atoms", file.string(), most_searched_atoms);
@@ -64,9 +64,14 @@ Document identity_of(const Problem& problem, const std::vector<LoadedEngine>& en
   copy.declare(declared);
   Document identity = declared.binding_values();
   // Those that can be written in more than one way go by their meaning.
-  identity["formula"] = problem.written.formula();
-  identity["units"] = problem.sizes;
-  identity.erase("max_atoms");
+  identity["formula"] = problem.name();
+  identity["pressure"] = problem.settings.pressure();
+  if (problem.blocks().is_mixture()) {
+    identity["max_atoms"] = problem.most_atoms();
+  } else {
+    identity["units"] = problem.sizes;
+    identity.erase("max_atoms");
+  }
   identity["engine"] = Document::array();
   for (const LoadedEngine& engine : engines) identity["engine"].push_back(engine.identity);
   identity["ties_within"] = Document::array();
@@ -82,12 +87,13 @@ Document identity_of(const Problem& problem, const std::vector<LoadedEngine>& en
 
 Problem problem_without_engines(const SearchSettings& settings) {
   if (settings.formula.empty()) fail("no formula is given; add formula = \"...\" to the file");
-  const Composition written = Composition::parse(settings.formula);
+  const Blocks blocks = Blocks::parse(settings.formula);
+  const Composition written = blocks.is_mixture() ? blocks.sum() : Composition::parse(settings.formula);
   Problem problem{settings,
                   written,
-                  settings.cell_sizes(written),
+                  blocks.is_mixture() ? settings.mixed_cells(blocks) : settings.cell_sizes(written),
                   {},
-                  {written.with_units(1), settings.pressure * units::gpa, settings.convergence, {}}};
+                  {blocks, settings.pressure() * units::gpa, settings.convergence, {}}};
   if (settings.window == 0) problem.settings.window = SearchSettings::usual_window;
   return problem;
 }
@@ -104,6 +110,9 @@ PreparedSearch prepare_search(const SearchSettings& settings) {
   Arguments programs;
   for (const LoadedEngine& engine : engines) {
     problem.workshop.stages.push_back(engine.prototype);
+    for (const Composition& block : problem.blocks().all()) {
+      if (problem.blocks().is_mixture()) engine.prototype->check(block);
+    }
     problem.keeps.push_back(engine.keep);
     programs.insert(programs.end(), engine.needs.programs.begin(), engine.needs.programs.end());
   }
@@ -116,10 +125,10 @@ PreparedSearch prepare_search(const SearchSettings& settings) {
                                        ? !engines[0].needs.is_outside
                                        : index_of_choice(Table(settings.order, "order"), orders) == 0;
   const Document guide = choose_guide(settings.guide, search);
-  problem.seeds = read_seeds(settings.seeds, problem.workshop.unit);
+  problem.seeds = read_seeds(settings.seeds, problem.blocks());
   std::ignore = Planner(problem);  // refuses groups and distances that cannot be used, before a folder is made
   search.folder =
-      settings.out.empty() ? Path(fmt::format("druse-{}-{}GPa", written.formula(), settings.pressure)) : settings.out;
+      settings.out.empty() ? Path(fmt::format("druse-{}-{}GPa", problem.name(), settings.pressure())) : settings.out;
   search.identity = identity_of(problem, engines);
   search.identity["guide"] = guide;
   return search;

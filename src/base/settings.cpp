@@ -75,6 +75,19 @@ struct Assigner {
     for (const auto& item : written.items()) target->push_back(item.path());
   }
 
+  /// Numbers, or text such as "0, 50 kbar".
+  void operator()(std::vector<double>* target) const {
+    target->clear();
+    for (const auto& item : written.items()) {
+      const std::string text = item.value().is_string() ? item.text() : "";
+      for (const auto part : split(text, ",")) target->push_back(in_range(item.holding(part)));
+      if (text.empty()) target->push_back(in_range(item));
+    }
+    if (target->empty()) written.fail("expected a number, or several");
+    std::ranges::sort(*target);
+    target->erase(std::ranges::unique(*target).begin(), target->end());
+  }
+
   /// Numbers, or text such as "1,2,4-8".
   void operator()(std::vector<int>* target) const {
     target->clear();
@@ -190,7 +203,8 @@ void Setting::assign_flag(const std::vector<std::string>& words) const {
     assign(Table(entries, flag()));
     return;
   }
-  const bool is_list = std::holds_alternative<std::vector<int>*>(target) ||
+  const bool is_list = std::holds_alternative<std::vector<double>*>(target) ||
+                       std::holds_alternative<std::vector<int>*>(target) ||
                        std::holds_alternative<std::vector<Path>*>(target) || std::holds_alternative<Table*>(target);
   assign(Table(is_list ? Document(words) : Document(words.back()), flag()));
 }

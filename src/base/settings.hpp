@@ -31,7 +31,7 @@ Choice choice_in(const Table& value, std::span<const std::string_view> names) {
 /// flag, the record in the store and the reference page all come from this one declaration.
 struct Setting {
   using Target = std::variant<bool*, int*, std::int64_t*, double*, std::optional<double>*, std::string*, Path*,
-                              std::vector<int>*, std::vector<Path>*, Table*>;
+                              std::vector<int>*, std::vector<double>*, std::vector<Path>*, Table*>;
 
   std::string key;  ///< "shares.random" is `random` in the table `[shares]`, and the flag `--shares-random`
   Target target;

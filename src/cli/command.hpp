@@ -58,6 +58,7 @@ class FileCommand : public Command {
 std::unique_ptr<Command> search_command();
 std::unique_ptr<Command> list_command();
 std::unique_ptr<Command> export_command();
+std::unique_ptr<Command> report_command();
 std::unique_ptr<Command> generate_command();
 std::unique_ptr<Command> energy_command();
 std::unique_ptr<Command> relax_command();

@@ -1,7 +1,9 @@
 #include "api/results.hpp"
+#include "api/run_notes.hpp"
 #include "base/compression.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
+#include "report/csv.hpp"
 
 namespace druse::cli {
 namespace {
@@ -17,7 +19,8 @@ class ExportCommand final : public FileCommand {
 
   void declare(Settings& settings) override {
     settings.add("out", &out_,
-                 "A folder, or one file for all if its name tells a format. By default, `export` in the run's folder.");
+                 "A folder, or one file for all if its name tells a format; a `.csv` file gets the ranking as a table. "
+                 "By default, `export` in the run's folder.");
     settings.add("format", &format_, "For a folder: `cif` (the default), `vasp`, `extxyz` or `res`.");
     selection_.declare(settings);
     settings.add("id", &ids_, "These structures, ranked or not, in place of the best.").range(1, 2e9);
@@ -27,6 +30,9 @@ class ExportCommand final : public FileCommand {
   }
 
   Output run() override {
+    if (lowercase(out_.extension().string()) == ".csv") return with_table();
+    if (lowercase(format_) == "csv") fail("for a table, give --out a name that ends in .csv");
+    refuse_series(path());
     if (!store_.empty()) {
       if (!out_.empty()) fail("--store says where the copy goes; drop --out");
       const std::string place = copy_run(path(), store_);
@@ -70,6 +76,31 @@ class ExportCommand final : public FileCommand {
   }
 
  private:
+  [[nodiscard]] Output with_table() const {
+    if (!ids_.empty() || wants_all_ || wants_files_ || !store_.empty())
+      fail("a .csv file holds the ranking; choose it with --top and --stage alone");
+    Document rows = Document::array();
+    for (const Path& search : searches_in(path())) {
+      const auto store = open_store(search);
+      for (int rank = 0; const RankedStructure& ranked : selection_.read(*store, folder_of_run(search))) {
+        Document& row = rows.emplace_back(druse::describe(ranked));
+        row.update({{"run", without_passwords(search.string())},
+                    {"pressure_gpa", store->settings().at("pressure")},
+                    {"rank", ++rank}});
+        if (row.contains("phonons")) row.update(Document(row["phonons"]));
+      }
+    }
+    if (rows.empty()) fail("{} holds no structures yet", path().string());
+    write_text(
+        out_,
+        csv_table(split("run pressure_gpa rank id formula atoms space_group space_group_symbol enthalpy_ev_per_atom "
+                        "formation_ev_per_atom above_hull_ev_per_atom is_stable volume_a3_per_atom band_gap_ev verdict "
+                        "lowest_thz times_found stage generation operator"),
+                  rows));
+    return {{{"count", rows.size()}, {"files", {out_.string()}}},
+            fmt::format("Wrote {} row{} to {}\n", rows.size(), rows.size() == 1 ? "" : "s", out_.string())};
+  }
+
   [[nodiscard]] Output with_kept_files(const Store& store) const {
     std::vector<std::string> files;
     for_each_chosen(store, [&](const Record& record, const std::string& /*prefix*/) {

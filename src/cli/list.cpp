@@ -1,4 +1,5 @@
-#include "api/results.hpp"
+#include "api/run_notes.hpp"
+#include "api/search_outcome.hpp"
 #include "cli/command.hpp"
 
 namespace druse::cli {
@@ -21,16 +22,22 @@ class ListCommand final : public FileCommand {
 
   Output run() override {
     if (const auto searches = searches_at(path())) return with_searches(*searches);
+    if (!RunNotes::of(path()).series.empty() && generation_ == 0 && selection_.stage == 0) {
+      auto [json, text] = series_summary(path());
+      return {std::move(json), std::move(text)};
+    }
+    refuse_series(path());
     const auto store = open_store(path());
     Output output{{{"structures", Document::array()}, {"relaxations", store->last_id()}}, {}};
     if (generation_ > 0) return with_generation(*store, std::move(output));
-    const auto ranking = selection_.read(*store);
     const Path folder = folder_of_run(path());
-    const bool has_files = (selection_.stage == 0 || selection_.stage == store->last_stage()) && !folder.empty() &&
-                           std::filesystem::exists(ranked_file(folder, 1));
+    const auto ranking = selection_.read(*store, folder);
+    const bool has_files = (selection_.stage == 0 || selection_.stage == store->last_stage()) && !folder.empty();
     for (int i = 0; i < std::ssize(ranking); ++i) {
       Document& entry = output.json["structures"].emplace_back(druse::describe(ranking[i]));
-      entry["file"] = has_files && i < ranked_files ? Document(ranked_file(folder, i + 1).string()) : Document();
+      entry["file"] = has_files && std::filesystem::exists(ranked_file(folder, i + 1))
+                          ? Document(ranked_file(folder, i + 1).string())
+                          : Document();
     }
     output.text = ranking.empty() ? "No structure has been ranked yet.\n" : ranking_table(ranking);
     return output;
@@ -53,9 +60,10 @@ class ListCommand final : public FileCommand {
     if (records.empty())
       fail("{} has no generation {}; generations.txt lists those it has", path().string(), generation_);
     for (const Record& record : records) output.json["structures"].push_back(druse::describe(record));
-    const auto lowest = store.lowest_enthalpy_until(records.back().id);
+    const bool is_mixture = blocks_in(store).is_mixture();
+    const auto lowest = is_mixture ? std::nullopt : store.lowest_enthalpy_until(records.back().id);
     output.json["lowest_so_far_ev_per_atom"] = lowest ? Document(*lowest) : Document();
-    output.text = generation_table(records, store.lowest_enthalpy_until(records.front().id - 1));
+    output.text = generation_table(records, store.lowest_enthalpy_until(records.front().id - 1), is_mixture);
     return output;
   }
 

@@ -6,6 +6,7 @@
 #include <array>
 #include <cctype>
 #include <gemmi/elem.hpp>
+#include <gemmi/it92.hpp>
 #include <vector>
 
 #include "base/text.hpp"
@@ -49,5 +50,12 @@ std::string Element::complaint(std::string_view symbol) {
 std::string_view Element::symbol() const { return gemmi::Element(number()).name(); }
 double Element::mass() const { return gemmi::Element(number()).weight(); }
 double Element::covalent_radius() const { return gemmi::Element(number()).covalent_r(); }
+
+std::optional<XRayFormFactor> Element::x_ray_form_factor() const {
+  const gemmi::El own = gemmi::Element(number()).elem;
+  if (!gemmi::IT92<double>::has(own)) return std::nullopt;
+  const auto& f = gemmi::IT92<double>::data[number()];
+  return XRayFormFactor{{f.a(0), f.a(1), f.a(2), f.a(3)}, {f.b(0), f.b(1), f.b(2), f.b(3)}, f.c()};
+}
 
 }  // namespace druse

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstdint>
 #include <optional>
@@ -7,6 +8,12 @@
 #include <string_view>
 
 namespace druse {
+
+/// f(s) = c + sum of a exp(-b s^2), in electrons, with s = sin(theta) / lambda in 1/Å.
+struct XRayFormFactor {
+  std::array<double, 4> a, b;
+  double c;
+};
 
 class Element {
  public:
@@ -28,6 +35,9 @@ class Element {
   [[nodiscard]] std::string_view symbol() const;
   [[nodiscard]] double mass() const;
   [[nodiscard]] double covalent_radius() const;
+
+  /// Of the neutral atom, from the International Tables for Crystallography, which end at californium.
+  [[nodiscard]] std::optional<XRayFormFactor> x_ray_form_factor() const;
 
   constexpr auto operator<=>(const Element&) const = default;
 

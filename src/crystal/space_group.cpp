@@ -9,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "base/random.hpp"
+#include "crystal/symmetry_finder.hpp"
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): spglib's interface is made of them
 namespace druse {
@@ -126,6 +127,16 @@ StandardCell standard_cell(const Structure& primitive, std::span<const Operation
   conventional.lattice = RowMajor(&dataset->std_lattice[0][0]);
   for (Vec3& position : conventional.fractional) position = wrapped(position + Vec3(dataset->origin_shift));
   return {GroupSetting::by_hall_number(dataset->hall_number), conventional};
+}
+
+StandardCell conventional_cell(const Structure& structure, double tolerance) {
+  if (tolerance > 0) {
+    if (const FoundSymmetry found(structure, tolerance); found.space_group() > 1) {
+      const FoundSymmetry exact(found.ideal_primitive().structure, 1e-7);
+      return standard_cell(exact.primitive(), exact.primitive_operations());
+    }
+  }
+  return {GroupSetting::standard(1), with_right_handed_axes(structure)};
 }
 
 }  // namespace druse

@@ -44,4 +44,7 @@ struct StandardCell {
 /// For a primitive cell that has these operations exactly. Throws if spglib fails.
 StandardCell standard_cell(const Structure& primitive, std::span<const Operation> operations);
 
+/// With the symmetry that it has within the tolerance made exact. With none, or a tolerance of 0, it keeps its cell.
+StandardCell conventional_cell(const Structure& structure, double tolerance);
+
 }  // namespace druse

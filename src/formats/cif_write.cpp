@@ -14,14 +14,7 @@
 namespace druse {
 
 std::string write_cif(const Structure& given, const Caption& caption) {
-  StandardCell standard{GroupSetting::standard(1), with_right_handed_axes(given)};
-  if (caption.symmetry_tolerance > 0) {
-    const FoundSymmetry found(given, caption.symmetry_tolerance);
-    if (found.space_group() > 1) {
-      const FoundSymmetry exact(found.ideal_primitive().structure, 1e-7);
-      standard = standard_cell(exact.primitive(), exact.primitive_operations());
-    }
-  }
+  const StandardCell standard = conventional_cell(given, caption.symmetry_tolerance);
   const auto& [setting, structure] = standard;
   const Symmetry symmetry(structure, setting.operations(), 1e-4);
   const Composition composition = structure.composition();

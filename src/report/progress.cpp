@@ -10,6 +10,18 @@
 
 namespace druse {
 
+namespace {
+
+std::string hull_line(const std::vector<const Record*>& stable) {
+  constexpr std::size_t most_named = 8;
+  std::string line;
+  for (const Record* record : std::span(stable).first(std::min(stable.size(), most_named)))
+    line += (line.empty() ? "" : " ") + record->structure.composition().with_units(1).formula();
+  return stable.size() > most_named ? fmt::format("{} and {} more", line, stable.size() - most_named) : line;
+}
+
+}  // namespace
+
 Progress::Progress(std::FILE* stream)
     : stream_(stream), is_terminal_(stream != nullptr && isatty(fileno(stream)) != 0) {}
 
@@ -24,10 +36,20 @@ void Progress::say(std::string_view line) {
 }
 
 void Progress::update(std::string_view activity, const Ledger& ledger, int stage) {
-  const Ranking& ranking = ledger.ranking(stage);
+  const Standings& ranking = ledger.ranking(stage);
   const std::string prefix = fmt::format("{:7.1f} s {:8} relaxed  {}", clock_.seconds(), ledger.relaxations(),
                                          stage > 1 ? fmt::format("stage {}  ", stage) : "");
-  if (!ranking.empty()) {
+  if (ranking.blocks().is_mixture()) {
+    std::vector<const Record*> stable;
+    for (const SharedRecord& record : ranking.stable()) stable.push_back(record.get());
+    // At first the hull changes with nearly every result.
+    const std::string description = hull_line(stable);
+    if (description != announced_best_ && !stable.empty() && clock_.seconds() >= next_hull_time_) {
+      say(fmt::format("{}stable: {}", prefix, description));
+      announced_best_ = description;
+      next_hull_time_ = clock_.seconds() + 2;
+    }
+  } else if (!ranking.empty()) {
     const Record& best = *ranking.first(1)[0];
     const std::string description = fmt::format("{:.4f} eV/atom  {}  {}", best.enthalpy, group_label(best.space_group),
                                                 best.structure.composition().formula());
@@ -52,8 +74,11 @@ void Progress::update(const GuideSummary& summary) {
     say(fmt::format("A first estimate of the time: {}.", time));
     return;
   }
-  say(fmt::format("{:7.1f} s {:8} sampled  lowest {:.4f} eV/atom  {:<16} {}about {} left", clock_.seconds(),
-                  summary.samples, summary.lowest->enthalpy, group_label(summary.lowest->space_group),
+  const std::string leaders = summary.stable.empty()
+                                  ? fmt::format("lowest {:.4f} eV/atom  {:<16}", summary.lowest->enthalpy,
+                                                group_label(summary.lowest->space_group))
+                                  : fmt::format("stable: {} ", hull_line(summary.stable));
+  say(fmt::format("{:7.1f} s {:8} sampled  {} {}about {} left", clock_.seconds(), summary.samples, leaders,
                   summary.error ? fmt::format("model off by {:.0f} meV/atom on new ones, ", 1e3 * *summary.error) : "",
                   time));
   next_log_time_ = std::max(next_log_time_, clock_.seconds() + 15);

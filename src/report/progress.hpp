@@ -32,6 +32,7 @@ class Progress {
   bool has_live_line_ = false;
   Stopwatch clock_;
   double next_log_time_ = 5;
+  double next_hull_time_ = 0;
   std::string announced_best_;
 };
 

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "crystal/space_group.hpp"
+#include "report/phase_tables.hpp"
 
 namespace druse {
 namespace {
@@ -33,18 +34,27 @@ std::string origin_label(const Record& record) {
   return record.origin + parents + (record.start_group > 0 ? fmt::format(" in {}", record.start_group) : "");
 }
 
+std::string remarks_on(const RankedStructure& ranked) {
+  const Record& record = ranked.record;
+  std::string text = origin_label(record);
+  if (!record.reversed_spins.empty()) text += ", antiparallel spins";
+  if (ranked.tied_within) text += ", tie";
+  if (record.band_gap) text += *record.band_gap > 0 ? fmt::format(", gap {:.2f} eV", *record.band_gap) : ", metal";
+  if (!ranked.phonons.is_null()) text += ", phonons " + ranked.phonons.value("verdict", "");
+  return text;
+}
+
 std::string ranking_table(std::span<const RankedStructure> ranking) {
+  if (!ranking.empty() && !ranking[0].fractions.empty()) return hull_table(ranking);
   constexpr std::string_view row = "{:>4} {:>7}  {:<14} {:<17} {:>13} {:>9} {:>9} {:>6}  {}\n";
   std::string text =
       fmt::format(row, "rank", "id", "cell", "space group", "H (eV/atom)", "dH (meV)", "Å³/atom", "found", "origin");
   for (std::size_t i = 0; i < ranking.size(); ++i) {
     const Record& record = ranking[i].record;
-    text += fmt::format(row, i + 1, record.id, record.structure.composition().formula(),
-                        group_label(record.space_group), enthalpy_or_dash(record.enthalpy),
-                        fmt::format("{:.2f}", 1e3 * (record.enthalpy - ranking[0].record.enthalpy)),
-                        fmt::format("{:.3f}", record.structure.volume_per_atom()), ranking[i].times_found,
-                        origin_label(record) + (record.reversed_spins.empty() ? "" : ", antiparallel spins") +
-                            (ranking[i].tied_within ? ", tie" : ""));
+    text += fmt::format(
+        row, i + 1, record.id, record.structure.composition().formula(), group_label(record.space_group),
+        enthalpy_or_dash(record.enthalpy), fmt::format("{:.2f}", 1e3 * (record.enthalpy - ranking[0].record.enthalpy)),
+        fmt::format("{:.3f}", record.structure.volume_per_atom()), ranking[i].times_found, remarks_on(ranking[i]));
   }
   if (ranking.size() > 1 && ranking[1].tied_within) {
     text += fmt::format("A tie is within {:g} meV/atom of the first, which is closer than this engine can tell.\n",
@@ -53,7 +63,7 @@ std::string ranking_table(std::span<const RankedStructure> ranking) {
   return text;
 }
 
-std::string generation_table(std::span<const Record> records, std::optional<double> lowest) {
+std::string generation_table(std::span<const Record> records, std::optional<double> lowest, bool is_mixture) {
   constexpr std::string_view row = "{:>7}  {:<14} {:<17} {:>13} {:>13}  {:<30} {}\n";
   std::string text = fmt::format(row, "id", "cell", "space group", "H (eV/atom)", "lowest so far", "origin", "fate");
   for (const Record& record : records) {
@@ -61,7 +71,7 @@ std::string generation_table(std::span<const Record> records, std::optional<doub
     if (record.status == Status::relaxed) lowest = std::min(lowest.value_or(record.enthalpy), record.enthalpy);
     text += fmt::format(row, record.id, has_failed ? "-" : record.structure.composition().formula(),
                         group_label(record.space_group), has_failed ? "-" : enthalpy_or_dash(record.enthalpy),
-                        enthalpy_or_dash(lowest), origin_label(record), fate_of(record));
+                        is_mixture ? "-" : enthalpy_or_dash(lowest), origin_label(record), fate_of(record));
   }
   return text;
 }
@@ -84,6 +94,11 @@ std::string details_table(const Evaluation& evaluation, int label_width) {
   if (details.contains("magnetization_bohr"))
     text += fmt::format("{:{}}{:.4f} Bohr magnetons in the cell\n", "Moment", label_width,
                         details["magnetization_bohr"].get<double>());
+  if (details.contains("band_gap_ev")) {
+    const double gap = details["band_gap_ev"];
+    text += fmt::format("{:{}}{}\n", "Band gap", label_width,
+                        gap > 0 ? fmt::format("{:.3f} eV, on the k mesh", gap) : "none");
+  }
   if (details.contains("dft")) {
     const Document& dft = details["dft"];
     text += fmt::format(

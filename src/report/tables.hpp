@@ -17,14 +17,26 @@ std::string origin_label(const Record& record);
 
 struct RankedStructure {
   Record record;
-  std::int64_t times_found;
+  std::int64_t times_found = 0;
   std::optional<double> tied_within;  ///< the engine's accuracy in eV/atom, if it is closer than that to the best
+  double height = 0;                  ///< eV/atom above the best, or above the hull
+  bool is_stable = false;
+
+  /// In a mixture: the share of the atoms from each block, and the enthalpy against the pure blocks if they are known.
+  std::vector<double> fractions;
+  std::optional<double> formation;
+
+  Document phonons;  ///< null unless they were computed
 };
+
+/// Its origin, and whatever else there is to say of it.
+std::string remarks_on(const RankedStructure& ranked);
 
 std::string ranking_table(std::span<const RankedStructure> ranking);
 
-/// Every candidate of one generation, with the lowest enthalpy so far; `lowest` is that before the first.
-std::string generation_table(std::span<const Record> records, std::optional<double> lowest);
+/// Every candidate of one generation, with the lowest enthalpy so far; `lowest` is that before the first. A
+/// mixture has no such thing.
+std::string generation_table(std::span<const Record> records, std::optional<double> lowest, bool is_mixture);
 
 /// The lines for a structure, from its description for `--json`.
 std::string structure_table(const Document& description);

@@ -69,9 +69,17 @@ Candidate shaken(const Order& order, Random& random) {
   return candidate;
 }
 
-Candidate made(const Order& order, const Composition& unit) {
+Candidate with_other_atoms(const Order& order, const Composition& composition, Random& random) {
+  const Structure& parent = order.parents.at(0);
+  Structure changed = recomposed(grown_to(parent, order.multiple * parent.size(), random), composition, random);
+  Candidate child =
+      order.symmetry == Kept::none ? without_symmetry(std::move(changed)) : with_own_symmetry(std::move(changed), 1e-3);
+  rattle(child, 0.05 * child.structure.mean_spacing(), 0.02, random);
+  return child;
+}
+
+Candidate made(const Order& order, const Composition& composition) {
   Random random(order.seed);
-  const Composition composition = unit.with_units(order.units);
   if (order.origin == Operator::random) return generated(order, composition, random);
   if (order.origin == Operator::shake) return shaken(order, random);
   if (static_cast<int>(order.origin) >= shared_operators)
@@ -81,7 +89,11 @@ Candidate made(const Order& order, const Composition& unit) {
     const Structure second = grown_to(order.parents.at(1), composition.atoms(), random);
     return without_symmetry(cut_and_splice(first, second, order.packing, random));
   };
-  Candidate child = order.origin == Operator::crossover ? spliced() : mutated(order, composition.atoms(), random);
+  const auto changed = [&] {
+    return changes_composition(order.origin) ? with_other_atoms(order, composition, random)
+                                             : mutated(order, composition.atoms(), random);
+  };
+  Candidate child = order.origin == Operator::crossover ? spliced() : changed();
   // Some room lets the atoms pass each other as the cell closes in again.
   child.structure.lattice *= std::cbrt(random.uniform(1, 1.3));
   push_apart(child.structure, child.symmetry, order.packing, 15);
@@ -154,9 +166,10 @@ Record sampled(const Structure& structure, double pressure, Engine& engine) {
 
 Eigen::MatrixXd curvature_at_start(const Order& order, const Workshop& workshop, const Engine& model) {
   try {
-    const Candidate start = made(order, workshop.unit);
+    const Composition cell = workshop.blocks.cell(order.units);
+    const Candidate start = made(order, cell);
     const auto engine = model.clone();
-    JobEngine without_spins(*engine, workshop.unit);
+    JobEngine without_spins(*engine, cell);
     return curvature_of(without_spins, start.structure, start.symmetry, workshop.pressure);
   } catch (const Error&) {
     return {};  // the job will fail by itself, and say why
@@ -166,10 +179,16 @@ Eigen::MatrixXd curvature_at_start(const Order& order, const Workshop& workshop,
 Attempt carry_out(const Order& order, const Workshop& workshop, Engine& engine) {
   Record record;
   std::optional<Hope> hope;
+  const auto marked = [&](Record own) {
+    if (!own.fingerprint.values.empty())
+      own.fingerprint = workshop.blocks.marked(std::move(own.fingerprint), order.units);
+    return own;
+  };
   try {
     engine.reset();
-    if (order.is_sample()) return {sampled(order.parents.at(0), workshop.pressure, engine)};
-    const Candidate candidate = made(order, workshop.unit);
+    if (order.is_sample()) return {marked(sampled(order.parents.at(0), workshop.pressure, engine))};
+    const Composition cell = workshop.blocks.cell(order.units);
+    const Candidate candidate = made(order, cell);
     const RelaxOptions options{.pressure = workshop.pressure,
                                .is_cell_fixed = false,
                                .convergence = workshop.convergence,
@@ -190,20 +209,22 @@ Attempt carry_out(const Order& order, const Workshop& workshop, Engine& engine) 
       idealise(relaxed, candidate.symmetry, engine, options);
       record.fingerprint = Fingerprint::of(relaxed.structure);
     }
-    SpinOrder found = SpinOrder::in(in_reduced_cell(relaxed.structure), workshop.unit);
+    SpinOrder found = SpinOrder::in(in_reduced_cell(relaxed.structure), cell);
     if (!found.reversed.empty() && !relaxed.evaluation.is_magnetic) status = Status::abandoned;
     record.space_group = find_space_group(found.structure);
     record.structure = std::move(found.structure);
     record.reversed_spins = std::move(found.reversed);
     record.evaluations = relaxed.evaluations;
     record.enthalpy = relaxed.enthalpy_per_atom();
+    if (const Document& details = relaxed.evaluation.details; details.contains("band_gap_ev"))
+      record.band_gap = details["band_gap_ev"];
     record.status = status;
   } catch (const Error& error) {
     record.note = error.what();
     record.fingerprint = {};
     if (const auto* fault = dynamic_cast<const Fault*>(&error)) hope = fault->hope();
   }
-  return {std::move(record), hope};
+  return {marked(std::move(record)), hope};
 }
 
 }  // namespace druse

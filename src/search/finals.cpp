@@ -1,7 +1,6 @@
 #include "search/finals.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -28,15 +27,6 @@ constexpr double margin_in_scatters = 2.5;
 constexpr std::size_t first_wave = 3;
 constexpr int most_magnetic_finalists = 3;
 
-/// A job on a ranked structure. Its random stream follows from the structure, and not from when it was stored.
-Job job_on(const Record& parent, Order order, std::int64_t seed) {
-  order.seed = Random(seed).stream(std::bit_cast<std::uint64_t>(parent.enthalpy)).stream(order.doubling).bits();
-  order.units = parent.structure.composition().formula_units() * (order.doubling > 0 ? 2 : 1);
-  Job job(std::move(order), {&parent});
-  job.record.job = fmt::format("{} {} {}", job.record.origin, parent.id, job.order.doubling);
-  return job;
-}
-
 }  // namespace
 
 void Finals::run() {
@@ -58,27 +48,32 @@ void Finals::run() {
 int Finals::unconfirmed_stage() const {
   for (int stage = 2; stage <= std::ssize(problem_.keeps); ++stage) {
     const auto entrants = from_stage_before(stage);
-    const bool is_confirmed = std::ranges::any_of(entrants, [&](const Entrant& entrant) {
-      return entrant.enthalpy < entrants[0].enthalpy + close_tie && runner_.ledger().has_done(entrant.job.record.job);
-    });
-    if (!entrants.empty() && !is_confirmed) return stage - 1;
+    for (const SharedRecord& best : runner_.ledger().ranking(stage - 1).stable()) {
+      const int proportions = problem_.blocks().proportions_of(best->structure);
+      const auto confirms = [&](const Entrant& entrant) {
+        return problem_.blocks().proportions_of(entrant.job.order.units) == proportions &&
+               entrant.enthalpy < entrants[0].enthalpy + close_tie && runner_.ledger().has_done(entrant.job.record.job);
+      };
+      if (std::ranges::none_of(entrants, confirms)) return stage - 1;
+    }
   }
   return 0;
 }
 
 /// A poor model may lead away from it.
 void Finals::relax_lowest_sample() {
-  const Ranking& ranking = runner_.ledger().ranking(1);
-  for (const Record* lowest : guide_->samples().leaders(1)) {
-    if (!ranking.empty() && ranking.best().enthalpy < lowest->enthalpy + ranking.likeness().enthalpy) return;
-    run_new({job_on(*lowest, {.origin = Operator::guide, .symmetry = Kept::all}, problem_.settings.seed)},
-            {"relaxing the lowest sample", 1, false, true});
+  const Standings& ranking = runner_.ledger().ranking(1);
+  std::vector<Job> jobs;
+  for (const Record* lowest : guide_->samples().stable()) {
+    if (ranking.height_of(*lowest) <= -ranking.likeness().enthalpy)
+      jobs.push_back(problem_.job_on(*lowest, {.origin = Operator::guide, .symmetry = Kept::all}));
   }
+  run_new(std::move(jobs), {"relaxing the lowest sample", 1, false, true});
 }
 
 bool Finals::is_late() const {
   const int dear = problem_.first_dear_stage();
-  return dear > 0 && runner_.has_used(1) && !runner_.ledger().ranking(dear).empty();
+  return dear > 0 && runner_.has_used(1) && runner_.ledger().ranking(dear).hull().is_complete();
 }
 
 bool Finals::run_new(std::vector<Job> jobs, Runner::Batch batch) {
@@ -97,9 +92,8 @@ bool Finals::run_new(std::vector<Job> jobs, Runner::Batch batch) {
 
 std::vector<Finals::Entrant> Finals::from_guide() {
   std::vector<Entrant> entrants;
-  for (Record& minimum : guide_->finalists(problem_.keeps[0])) {
-    Order order{
-        .origin = Operator::guide, .units = minimum.structure.composition().formula_units(), .symmetry = Kept::all};
+  for (Record& minimum : guide_->finalists(kept_for(1))) {
+    Order order{.origin = Operator::guide, .units = problem_.units_of(minimum.structure), .symmetry = Kept::all};
     order.parents = {std::move(minimum.structure)};
     Job job(std::move(order), {});
     const auto bytes = packed(job.order.parents[0]);
@@ -113,9 +107,11 @@ std::vector<Finals::Entrant> Finals::from_guide() {
 
 std::vector<Finals::Entrant> Finals::from_stage_before(int stage) const {
   std::vector<Entrant> entrants;
-  for (const SharedRecord& parent : runner_.ledger().ranking(stage - 1).first(problem_.keeps[stage - 1])) {
+  const Standings& before = runner_.ledger().ranking(stage - 1);
+  for (const SharedRecord& parent :
+       before.first(kept_for(stage) + before.hull().vertices().size() - (before.empty() ? 0 : 1))) {
     const Order order{.origin = Operator::stage, .stage = stage, .symmetry = Kept::all};
-    entrants.push_back({job_on(*parent, order, problem_.settings.seed), parent->enthalpy});
+    entrants.push_back({problem_.job_on(*parent, order), parent->enthalpy - before.floor_for(*parent)});
   }
   return entrants;
 }
@@ -123,7 +119,7 @@ std::vector<Finals::Entrant> Finals::from_stage_before(int stage) const {
 void Finals::hand_over(std::vector<Entrant> entrants, int stage) {
   const Runner::Batch batch{stage == 1 ? "relaxing the model's best" : "relaxing the best of the stage before", stage,
                             false, guide_ != nullptr};
-  if (stage > 1 && !engine_of(stage - 1).is_cheap()) {
+  if (stage > 1 && !engine_of(stage - 1).is_cheap() && !problem_.blocks().is_mixture()) {
     std::vector<Contender> contenders;
     contenders.reserve(entrants.size());
     for (const Entrant& entrant : entrants) {
@@ -154,6 +150,8 @@ std::size_t Finals::worth_relaxing(std::span<const Entrant> entrants, int stage)
     return static_cast<std::size_t>(
         std::ranges::count_if(entrants, [&](const Entrant& entrant) { return entrant.standing() <= enthalpy; }));
   };
+  // How two stages differ depends on the composition, so in a mixture all that are near the hull go on.
+  if (problem_.blocks().is_mixture()) return count_below(margin_for(usual_scatter));
   std::size_t wanted = std::min(first_wave, count_below(entrants[0].enthalpy + margin_for(2 * usual_scatter)));
   for (;;) {
     std::vector<double> shifts;
@@ -195,8 +193,7 @@ void Finals::check_for_saddles(int stage) {
       const bool is_doubled =
           is_cheap && finalist->structure.size() <= std::min(problem_.most_atoms(), most_doubled_atoms);
       for (int doubling = 0; doubling <= (is_doubled ? 7 : 0); ++doubling) {
-        jobs.push_back(job_on(*finalist, {.origin = Operator::shake, .stage = stage, .doubling = doubling},
-                              problem_.settings.seed));
+        jobs.push_back(problem_.job_on(*finalist, {.origin = Operator::shake, .stage = stage, .doubling = doubling}));
         if (!engine_of(stage).is_cheap()) jobs.back().order.finish_below = finalist->enthalpy;
       }
     }
@@ -207,21 +204,24 @@ void Finals::check_for_saddles(int stage) {
 void Finals::try_spin_orders(int stage) {
   const std::vector<Element> magnetic = engine_of(stage).magnetic_elements();
   if (magnetic.empty()) return;
-  std::vector<SharedRecord> parallel = runner_.ledger().ranking(stage).first(Ledger::most_ranked);
+  const Standings& ranking = runner_.ledger().ranking(stage);
+  std::vector<SharedRecord> parallel = ranking.first(Ledger::most_ranked);
   std::erase_if(parallel, [](const SharedRecord& record) { return !record->reversed_spins.empty(); });
-  parallel.resize(std::min({static_cast<int>(parallel.size()), problem_.settings.finalists, most_magnetic_finalists}));
+  const std::size_t most = std::min(problem_.settings.finalists, most_magnetic_finalists) + ranking.stable().size() - 1;
+  parallel.resize(std::min(parallel.size(), most));
   std::vector<Job> jobs;
   for (const SharedRecord& parent : parallel) {
-    if (parent->enthalpy > parallel[0]->enthalpy + most_gain_by_spins) break;
+    if (ranking.height_of(*parent) > ranking.height_of(*parallel[0]) + most_gain_by_spins) break;
     const Structure& structure = parent->structure;
     const auto sites = std::ranges::count_if(
         structure.elements, [&](Element element) { return std::ranges::count(magnetic, element) > 0; });
+    if (sites == 0) continue;
     const bool may_double = sites <= 2 || 2 * structure.size() <= problem_.most_atoms();
     for (int index = 0; const SpinOrder& order : opposed_spin_orders(structure, magnetic, may_double)) {
       Job& job = jobs.emplace_back(
-          job_on(*parent, {.origin = Operator::spins, .stage = stage, .symmetry = Kept::all}, problem_.settings.seed));
+          problem_.job_on(*parent, {.origin = Operator::spins, .stage = stage, .symmetry = Kept::all}));
       job.order.parents = {order.labelled()};
-      job.record.units = job.order.units = order.structure.composition().formula_units();
+      job.record.units = job.order.units = problem_.units_of(order.structure);
       job.record.job = fmt::format("spins {} {}", parent->id, ++index);
     }
   }

@@ -12,6 +12,9 @@ class Finals {
 
   void run();
 
+  /// Shakes the best that have not been, and follows them down.
+  void check_for_saddles(int stage);
+
   /// Whether the time limit left something undone.
   [[nodiscard]] bool was_cut_short() const { return was_cut_short_; }
 
@@ -21,7 +24,7 @@ class Finals {
  private:
   struct Entrant {
     Job job;
-    double enthalpy;  ///< by the stage before
+    double enthalpy;  ///< by the stage before; in a mixture, above its hull
     double handicap = 0;
 
     [[nodiscard]] double standing() const { return enthalpy + handicap; }
@@ -32,13 +35,15 @@ class Finals {
   void hand_over(std::vector<Entrant> entrants, int stage);
   [[nodiscard]] std::size_t worth_relaxing(std::span<const Entrant> entrants, int stage) const;
   void relax_lowest_sample();
-  void check_for_saddles(int stage);
   void try_spin_orders(int stage);
 
   /// Those that have not been done. False if none was left, or the search has to end.
   bool run_new(std::vector<Job> jobs, Runner::Batch batch);
 
   [[nodiscard]] const Engine& engine_of(int stage) const { return *problem_.workshop.stages[stage - 1]; }
+  [[nodiscard]] int kept_for(int stage) const {
+    return problem_.keeps[stage - 1] * std::max(1, problem_.blocks().size() - 1);
+  }
   [[nodiscard]] bool is_late() const;
 
   const Problem& problem_;

@@ -7,10 +7,10 @@
 
 namespace druse {
 
-GroupSchedule::GroupSchedule(const Composition& unit, const std::map<int, double>& sizes,
-                             const std::vector<int>& groups, Random random) {
+GroupSchedule::GroupSchedule(const Blocks& blocks, const std::map<int, double>& sizes, const std::vector<int>& groups,
+                             Random random) {
   for (const auto& [units, likelihood] : sizes) {
-    const Composition composition = unit.with_units(units);
+    const Composition composition = blocks.cell(units);
     for (const int number : possible_groups(composition, groups)) {
       const PrimitiveGroup& group = PrimitiveGroup::get(number);
       const double independent_atoms = 1.0 * composition.atoms() / group.order();

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/random.hpp"
+#include "search/blocks.hpp"
 #include "store/record.hpp"
 
 namespace druse {
@@ -20,8 +21,8 @@ class GroupSchedule {
     int group;
   };
 
-  /// `sizes` maps formula units to how likely they are to hold the answer. `groups` may be empty, for all.
-  GroupSchedule(const Composition& unit, const std::map<int, double>& sizes, const std::vector<int>& groups,
+  /// `sizes` maps the units of cells to how likely they are to hold the answer. `groups` may be empty, for all.
+  GroupSchedule(const Blocks& blocks, const std::map<int, double>& sizes, const std::vector<int>& groups,
                 Random random);
 
   Choice next();

@@ -8,8 +8,10 @@
 
 namespace druse {
 
-Ledger::Ledger(Store& store, std::span<const Likeness> stages) : store_(store), evaluations_(stages.size()) {
-  for (const Likeness& likeness : stages) rankings_.emplace_back(most_ranked, likeness);
+Ledger::Ledger(Store& store, const Blocks& blocks, std::span<const Likeness> stages)
+    : store_(store), evaluations_(stages.size()) {
+  for (const Likeness& likeness : stages)
+    rankings_.emplace_back(blocks, blocks.is_mixture() ? most_ranked_in_a_mixture : most_ranked, likeness);
 }
 
 void Ledger::add(Record& record) {
@@ -35,12 +37,13 @@ void Ledger::rank(Record& record, std::vector<Demotion>& demotions) {
     const std::string cause(before(record.note, "\n"));
     if (failures_by_cause_.size() < 100 || failures_by_cause_.contains(cause)) ++failures_by_cause_[cause];
   }
-  Ranking& ranking = rankings_.at(record.stage - 1);
+  Standings& ranking = rankings_.at(record.stage - 1);
   ranking.admit(record, demotions);
-  if (record.status != Status::relaxed || record.origin != name_of(Operator::shake)) return;
+  const bool is_shaken = record.origin == name_of(Operator::shake) || record.origin == name_of(Operator::phonon);
+  if (record.status != Status::relaxed || !is_shaken) return;
   // A structure that falls when it is shaken was a saddle point.
   const RecordId shaken = record.parents.at(0);
-  if (record.duplicate_of != shaken && ranking.remove_if_above(shaken, record.enthalpy + ranking.likeness().enthalpy)) {
+  if (record.duplicate_of != shaken && ranking.remove_if_above(shaken, record)) {
     demotions.push_back({.id = shaken, .falls_to = record.is_ranked ? record.id : record.duplicate_of});
   }
 }

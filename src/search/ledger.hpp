@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "search/ranking.hpp"
+#include "search/standings.hpp"
 
 namespace druse {
 
@@ -12,8 +12,9 @@ namespace druse {
 class Ledger {
  public:
   static constexpr std::size_t most_ranked = 2000;
+  static constexpr std::size_t most_ranked_in_a_mixture = 20;  ///< of each composition
 
-  Ledger(Store& store, std::span<const Likeness> stages);
+  Ledger(Store& store, const Blocks& blocks, std::span<const Likeness> stages);
 
   void add(Record& record);
 
@@ -22,7 +23,7 @@ class Ledger {
 
   void flush();
 
-  [[nodiscard]] const Ranking& ranking(int stage) const { return rankings_[stage - 1]; }
+  [[nodiscard]] const Standings& ranking(int stage) const { return rankings_[stage - 1]; }
   [[nodiscard]] bool has_done(const std::string& job) const { return jobs_done_.contains(job); }
 
   /// Of a job that has been done, if it ended relaxed.
@@ -41,7 +42,7 @@ class Ledger {
   void rank(Record& record, std::vector<Demotion>& demotions);
 
   Store& store_;
-  std::vector<Ranking> rankings_;
+  std::vector<Standings> rankings_;
   std::vector<Record> unsaved_;
   std::vector<Demotion> unsaved_demotions_;
   std::map<std::string, std::optional<double>> jobs_done_;

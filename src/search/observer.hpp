@@ -11,13 +11,18 @@ struct GenerationSummary {
   std::int64_t relaxations = 0;  ///< so far
   int distinct = 0;              ///< structures that entered the ranking
   int failed = 0;
-  std::optional<Record> lowest;  ///< of this generation
-  std::optional<double> lowest_so_far;
+  std::optional<Record> lowest;         ///< of this generation
+  std::optional<double> lowest_so_far;  ///< in a mixture, a formation enthalpy
+  double floor_of_lowest = 0;
 
-  void count(const Record& record) {
+  /// In a mixture, the floor is the hull's at its composition.
+  void count(const Record& record, double floor) {
     distinct += record.is_ranked ? 1 : 0;
     failed += record.status == Status::failed ? 1 : 0;
-    if (record.status != Status::failed && (!lowest || record.enthalpy < lowest->enthalpy)) lowest = record;
+    if (record.status == Status::failed || (lowest && record.enthalpy - floor >= lowest->enthalpy - floor_of_lowest))
+      return;
+    lowest = record;
+    floor_of_lowest = floor;
   }
 };
 
@@ -28,6 +33,7 @@ struct GuideSummary {
   std::optional<double>
       error;  ///< eV/atom: the median of the model's, on the latest structures before it had seen them
   double seconds_left = 0;
+  std::vector<const Record*> stable;  ///< in a mixture
 };
 
 /// Told what a search does, for the screen and the run's text files.

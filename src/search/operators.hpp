@@ -19,21 +19,27 @@ enum class Operator : std::uint8_t {
   soft_mode,
   hop,
   subgroup,
+  add,
+  remove,
+  transmute,
   seed,
   shake,
   stage,
   sample,
   probe,
   guide,
-  spins
+  spins,
+  pressure,
+  phonon
 };
 
-inline constexpr int shared_operators = 7;
-inline constexpr std::array<std::string_view, 14> operator_names = {
-    "random", "crossover", "lattice", "exchange", "soft_mode", "hop",   "subgroup",
-    "seed",   "shake",     "stage",   "sample",   "probe",     "guide", "spins"};
+inline constexpr int shared_operators = 10;
+inline constexpr std::array<std::string_view, 19> operator_names = {
+    "random", "crossover", "lattice", "exchange", "soft_mode", "hop",   "subgroup", "add",      "remove", "transmute",
+    "seed",   "shake",     "stage",   "sample",   "probe",     "guide", "spins",    "pressure", "phonon"};
 
 inline std::string_view name_of(Operator origin) { return operator_names[static_cast<int>(origin)]; }
+inline bool changes_composition(Operator origin) { return origin >= Operator::add && origin <= Operator::transmute; }
 Operator operator_named(std::string_view name);
 
 /// A structure, and the symmetry in which it is to be relaxed.
@@ -62,6 +68,9 @@ bool exchange_atoms(Candidate& candidate, Random& random);
 
 /// Displaces the atoms and the cell along a random mix of their softest modes.
 void follow_soft_mode(Candidate& candidate, Random& random);
+
+/// With other atoms. Those that are spare become what is lacking, or go, and what is still lacking goes into holes.
+Structure recomposed(const Structure& parent, const Composition& wanted, Random& random);
 
 /// Moves a few orbits into holes of the structure.
 void hop_to_holes(Candidate& candidate, const Packing& packing, Random& random);

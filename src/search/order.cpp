@@ -17,18 +17,20 @@ Eigen::MatrixXd square_matrix_in(const std::vector<double>& entries) {
 
 }  // namespace
 
-Order Order::in(const Task& task, const Composition& unit) {
+Order Order::in(const Task& task, const Blocks& blocks) {
   if (task.kind != "evaluate" && task.kind != "relax") fail("unknown kind of task '{}'", task.kind);
   const Document& input = task.input;
   Order order{.origin = operator_named(input.at("operator").get<std::string>()),
               .stage = input.at("stage"),
               .seed = input.at("seed"),
               .units = input.at("units"),
+              .multiple = input.at("multiple"),
               .group = input.at("group"),
               .doubling = input.at("doubling"),
               .symmetry = input.at("symmetry"),
               .parents = {},
-              .packing = {unit.elements(), input.at("volume"), square_matrix_in(input.at("distances"))},
+              .packing = {blocks.cell(input.at("units")).elements(), input.at("volume"),
+                          square_matrix_in(input.at("distances"))},
               .give_up_above = input.at("give_up_above"),
               .finish_below = input.at("finish_below")};
   for (const Document& parent : input.at("parents")) order.parents.push_back(unpacked_structure(parent.get_binary()));
@@ -46,6 +48,7 @@ Task Order::as_task(std::int64_t id) const {
   input["stage"] = stage;
   input["seed"] = seed;
   input["units"] = units;
+  input["multiple"] = multiple;
   input["group"] = group;
   input["doubling"] = doubling;
   input["symmetry"] = symmetry;

@@ -20,7 +20,8 @@ struct Order {
   Operator origin = Operator::random;
   int stage = 1;
   std::uint64_t seed = 0;
-  int units = 0;
+  int units = 0;     ///< as in Blocks
+  int multiple = 1;  ///< of the parent's cell, before its composition changes
   int group = 0;     ///< of a random structure
   int doubling = 0;  ///< for a shake: which of the seven doubled cells, from 1; 0 for the cell itself
   Kept symmetry = Kept::none;
@@ -41,7 +42,7 @@ struct Order {
   [[nodiscard]] bool is_sample() const { return origin == Operator::sample || origin == Operator::probe; }
 
   [[nodiscard]] Task as_task(std::int64_t id) const;
-  static Order in(const Task& task, const Composition& unit);
+  static Order in(const Task& task, const Blocks& blocks);
 };
 
 /// An order, and the record that its result will complete.
@@ -54,7 +55,7 @@ struct Job {
 
 /// What all the orders of a search have in common.
 struct Workshop {
-  Composition unit;
+  Blocks blocks;
   double pressure;  ///< eV/Å^3
   Convergence convergence;
   std::vector<std::shared_ptr<const Engine>> stages;

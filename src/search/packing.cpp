@@ -41,11 +41,18 @@ void PackingSettings::declare(Settings& settings) {
       .keyed();
 }
 
+void PackingSettings::check(const Composition& composition) const {
+  for (const auto& [pair, entry] : by_element_pair(min_distances)) {
+    if (!composition.counts.contains(pair.first) || !composition.counts.contains(pair.second))
+      entry.fail("this pair is not in the formula");
+  }
+}
+
 Packing PackingSettings::overridden(Packing packing) const {
   for (const auto& [pair, entry] : by_element_pair(min_distances)) {
     const int a = packing.species_of(pair.first);
     const int b = packing.species_of(pair.second);
-    if (std::max(a, b) == std::ssize(packing.elements)) entry.fail("this pair is not in the formula");
+    if (std::max(a, b) == std::ssize(packing.elements)) continue;
     const double distance = read_quantity(entry, Quantity::length);
     if (distance < 0.1 || distance > 10) entry.fail("use a distance from 0.1 to 10 Å");
     packing.least_distances(a, b) = packing.least_distances(b, a) = distance;

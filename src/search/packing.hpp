@@ -27,6 +27,9 @@ struct PackingSettings {
   /// From the sizes of the elements, at a pressure in eV/Å^3.
   [[nodiscard]] Packing estimate(const Composition& composition, double pressure) const;
 
+  /// Throws if a distance is given for other elements.
+  void check(const Composition& composition) const;
+
   /// From a relaxed structure, which knows the engine better than any table does.
   [[nodiscard]] Packing learn_from(const Structure& structure) const;
 

@@ -1,6 +1,7 @@
 #include "search/problem.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace druse {
 
@@ -15,6 +16,15 @@ std::vector<Likeness> Problem::likenesses() const {
          enthalpy});
   }
   return all;
+}
+
+Job Problem::job_on(const Record& parent, Order order) const {
+  order.seed =
+      Random(settings.seed).stream(std::bit_cast<std::uint64_t>(parent.enthalpy)).stream(order.doubling).bits();
+  order.units = units_of(parent.structure) * (order.doubling > 0 ? 2 : 1);
+  Job job(std::move(order), {&parent});
+  job.record.job = fmt::format("{} {} {}", job.record.origin, parent.id, job.order.doubling);
+  return job;
 }
 
 int Problem::first_dear_stage() const {

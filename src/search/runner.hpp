@@ -43,7 +43,10 @@ class Runner {
   };
 
   Runner(const Problem& problem, const SearchSite& site)
-      : problem_(problem), site_(site), queue_(site.executor), ledger_(site.store, problem.likenesses()) {}
+      : problem_(problem),
+        site_(site),
+        queue_(site.executor),
+        ledger_(site.store, problem.blocks(), problem.likenesses()) {}
 
   [[nodiscard]] const SearchSite& site() const { return site_; }
   [[nodiscard]] Ledger& ledger() { return ledger_; }

@@ -11,15 +11,35 @@ Search::Search(const Problem& problem, const SearchSite& site)
     : problem_(problem),
       runner_(problem, site),
       guide_(problem.is_guided ? std::make_unique<Guide>(problem, runner_) : nullptr),
-      planner_(problem) {}
+      planner_(problem) {
+  recall_store();
+}
 
 Search::Ending Search::run() {
-  recall_store();
-  try {
+  Ending ending;
+  keeping_results([&] {
     std::string reason = guide_ ? guide_->explore() : explore();
     Finals finals(problem_, runner_, guide_.get());
     if (!runner_.site().is_interrupted) finals.run();
-    return {std::move(reason), finals.was_cut_short(), finals.unconfirmed_stage()};
+    ending = {std::move(reason), finals.was_cut_short(), finals.unconfirmed_stage()};
+  });
+  return ending;
+}
+
+void Search::relax(std::vector<Job> jobs, const std::string& activity) {
+  std::erase_if(jobs, [&](const Job& job) { return ledger().has_done(job.record.job); });
+  if (jobs.empty()) return;
+  const Runner::Batch batch{.activity = activity, .stage = jobs[0].order.stage};
+  keeping_results([&] {
+    runner_.run(std::move(jobs), batch);
+    if (problem_.workshop.stages[batch.stage - 1]->is_cheap())
+      Finals(problem_, runner_, nullptr).check_for_saddles(batch.stage);
+  });
+}
+
+void Search::keeping_results(const std::function<void()>& work) {
+  try {
+    work();
   } catch (const StoreError&) {
     throw;
   } catch (const std::runtime_error&) {
@@ -51,8 +71,8 @@ void Search::take(const Record& record) {
 
   if (record.generation != generation_.number) generation_ = {.number = record.generation};
   generation_.relaxations = planner_.results();
-  generation_.count(record);
-  if (!planner_.leaders().empty()) generation_.lowest_so_far = planner_.leaders().best().enthalpy;
+  generation_.count(record, planner_.leaders().floor_for(record));
+  generation_.lowest_so_far = planner_.leaders().lowest();
   if (generation_.relaxations % problem_.settings.population == 0) runner_.site().observer.generation_done(generation_);
 }
 

@@ -23,12 +23,17 @@ class Search {
 
   Ending run();
 
+  /// Has these named jobs of one stage done and ranked too, unless they have been. No time limit holds. With a cheap
+  /// engine, any new finalists are shaken.
+  void relax(std::vector<Job> jobs, const std::string& activity);
+
   [[nodiscard]] const Ledger& ledger() const { return runner_.ledger(); }
 
   /// Null unless the search is guided.
   [[nodiscard]] const Guide* guide() const { return guide_.get(); }
 
  private:
+  void keeping_results(const std::function<void()>& work);
   void plan();
   void recall_store();
   std::string explore();

@@ -31,8 +31,13 @@ Setting& declare_device(Settings& settings, std::string& device) {
 
 void SearchSettings::declare(Settings& settings) {
   settings.add("formula", &formula,
-               "The composition. As written, it also sets the largest cell if it has 8 atoms or more.");
-  declare_pressure(settings, pressure);
+               "The composition. As written, it also sets the largest cell if it has 8 atoms or more. "
+               "`Ni-Al` or `MgO-SiO2` means all mixtures of two to four elements or blocks.");
+  settings
+      .add("pressure", &pressures,
+           "The pressure in GPa, by default 0. Several, as in `0,50,100`, are each searched, and give the transitions.")
+      .range(-100, 1e5)
+      .measures(Quantity::pressure);
   settings.add("engine", &engine,
                "`dft`, a potential file, a TOML file with an `[engine]` table, or that table itself. Several make "
                "stages. By default, `dft`.");
@@ -94,9 +99,10 @@ void SearchSettings::declare(Settings& settings) {
       .range(1, largest_batch);
   settings.add("breed", &breed, "Breed from the best. Without it the search is purely random.");
   constexpr std::array<std::string_view, shared_operators> descriptions = {
-      "fresh random structures",  "cut-and-splice crossover",      "lattice mutation",
-      "exchange of unlike atoms", "displacement along soft modes", "moving atoms into holes",
-      "distortion in a subgroup"};
+      "fresh random structures",        "cut-and-splice crossover",      "lattice mutation",
+      "exchange of unlike atoms",       "displacement along soft modes", "moving atoms into holes",
+      "distortion in a subgroup",       "adding atoms, in a mixture",    "removing atoms, in a mixture",
+      "changing elements, in a mixture"};
   for (int i = 0; i < shared_operators; ++i) {
     settings
         .add(fmt::format("shares.{}", operator_names[i]), &shares[i],
@@ -116,6 +122,10 @@ void SearchSettings::declare(Settings& settings) {
       .add("finalists", &finalists,
            "How many of the best are shaken and relaxed without symmetry at the end. With a guide, only the best is.")
       .range(1, 1000);
+  settings
+      .add("phonons", &phonons, "Compute the phonons of so many of the best, and follow any imaginary mode downhill.")
+      .range(0, 1000)
+      .free_on_resume();
   convergence.declare(settings);
   farm.declare(settings);
 }
@@ -136,6 +146,13 @@ std::vector<int> SearchSettings::cell_sizes(const Composition& written) const {
   if (largest > most_searched_atoms)
     fail("cells of {} atoms are over the limit of {} for a search", largest, most_searched_atoms);
   return sizes;
+}
+
+std::vector<int> SearchSettings::mixed_cells(const Blocks& blocks) const {
+  if (!units.empty() || stop_at)
+    fail("{} is for one composition, but {} is a mixture", stop_at ? "stop_at" : "units", blocks.name());
+  const int usual = std::clamp(3 * blocks.sum().atoms(), 12, Blocks::most_mixed_atoms);
+  return blocks.cells_up_to(max_atoms > 0 ? max_atoms : usual);
 }
 
 }  // namespace druse

@@ -8,6 +8,7 @@
 #include "crystal/fingerprint.hpp"
 #include "farm/farm_settings.hpp"
 #include "motion/relax.hpp"
+#include "search/blocks.hpp"
 #include "search/operators.hpp"
 
 namespace druse {
@@ -26,7 +27,7 @@ struct SearchSettings {
   static constexpr int largest_batch = 200;
 
   std::string formula;
-  double pressure = 0;  ///< GPa
+  std::vector<double> pressures;  ///< GPa, rising
   Table engine;
   Table guide;
   Path out;
@@ -53,17 +54,24 @@ struct SearchSettings {
   std::string order;
   int batch = 0;
   bool breed = true;
-  std::array<double, shared_operators> shares = {0.6, 0.15, 0.04, 0.08, 0.08, 0.05, 0.1};
+  std::array<double, shared_operators> shares = {0.6, 0.15, 0.04, 0.08, 0.08, 0.05, 0.1, 0.04, 0.04, 0.15};
   bool adapt = true;
   double enthalpy_window = 0.05;
   double duplicate_distance = Fingerprint::usual_tolerance;
   int finalists = 5;
+  int phonons = 0;
   Convergence convergence;
+
+  std::string command_line;  ///< that started it, for the report
 
   void declare(Settings& settings);
 
-  /// The formula units of the cells to search, in rising order.
+  /// Of one search. Several make a series of them.
+  [[nodiscard]] double pressure() const { return pressures.empty() ? 0 : pressures[0]; }
+
+  /// The units of the cells to search, the largest last.
   [[nodiscard]] std::vector<int> cell_sizes(const Composition& written) const;
+  [[nodiscard]] std::vector<int> mixed_cells(const Blocks& blocks) const;
 };
 
 }  // namespace druse

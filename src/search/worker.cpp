@@ -25,11 +25,11 @@ CompressedFiles for_the_store(const NamedFiles& files) {
 
 Document candidate_output(const Task& task, const TaskLink& link, const Workshop& workshop,
                           std::span<const std::shared_ptr<Engine>> engines, int threads, const gpu::DevicePtr& device) {
-  const Order order = Order::in(task, workshop.unit);
+  const Order order = Order::in(task, workshop.blocks);
   Engine& engine = *engines[order.stage - 1];
   const int cores = task.size.cores;
   engine.attach({cores, std::max(1, threads / cores), [&](std::string_view /*status*/) { link.checkpoint(); }, device});
-  JobEngine named(engine, workshop.unit, order.known, [&](const Observation& seen) {
+  JobEngine named(engine, workshop.blocks.cell(order.units), order.known, [&](const Observation& seen) {
     link.send_interim(evaluation_document({order.name, order.stage, seen}));
     link.checkpoint();
   });

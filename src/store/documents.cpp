@@ -20,6 +20,7 @@ Document outcome_document(const Record& record) {
   outcome["evaluations"] = record.evaluations;
   outcome["structure"] = Document::binary(packed(record.structure));
   outcome["fingerprint"] = Document::binary(packed(record.fingerprint));
+  if (record.band_gap) outcome["band_gap_ev"] = *record.band_gap;
   if (!record.reversed_spins.empty()) outcome["reversed_spins"] = Document::binary(record.reversed_spins);
   for (const auto& [name, content] : record.files) outcome["files"][name] = Document::binary(content);
   return outcome;
@@ -33,6 +34,7 @@ void take_outcome(const Document& outcome, Record& record) {
   record.evaluations = outcome.at("evaluations");
   record.structure = unpacked_structure(outcome.at("structure").get_binary());
   record.fingerprint = unpacked_fingerprint(outcome.at("fingerprint").get_binary());
+  if (outcome.contains("band_gap_ev")) record.band_gap = outcome.at("band_gap_ev");
   if (outcome.contains("reversed_spins")) record.reversed_spins = outcome.at("reversed_spins").get_binary();
   if (!outcome.contains("files")) return;
   for (const auto& [name, content] : outcome.at("files").items()) record.files[name] = content.get_binary();

@@ -39,7 +39,7 @@ struct Record {
   std::int64_t generation = 0;
   std::string origin;  ///< the operator
   std::vector<RecordId> parents;
-  int units = 0;        ///< formula units of the cell in which it was made
+  int units = 0;        ///< of the cell in which it was made, as in Blocks
   int start_group = 0;  ///< in which a random candidate was generated
 
   Status status = Status::failed;
@@ -53,6 +53,8 @@ struct Record {
 
   /// A guide's enthalpy for it beforehand, and the standard deviation of that.
   std::optional<double> predicted, uncertainty;
+
+  std::optional<double> band_gap;  ///< eV, where the engine tells it
 
   bool is_ranked = false;  ///< relaxed, and neither a duplicate nor a saddle point
   RecordId duplicate_of = 0;

@@ -10,7 +10,7 @@ namespace druse {
 namespace {
 
 constexpr std::int64_t application_id = 0x44727573;  // "Drus"
-constexpr std::int64_t format_version = 3;
+constexpr std::int64_t format_version = 4;
 
 constexpr const char* schema = R"(
 CREATE TABLE search (settings TEXT NOT NULL);
@@ -36,7 +36,8 @@ CREATE TABLE structures (
   reversed_spins BLOB,
   predicted_ev_per_atom REAL,
   uncertainty_ev_per_atom REAL,
-  plan INTEGER NOT NULL);
+  plan INTEGER NOT NULL,
+  band_gap_ev REAL);
 CREATE TABLE files (id INTEGER NOT NULL, name TEXT NOT NULL, content BLOB NOT NULL, PRIMARY KEY (id, name));
 CREATE TABLE evaluations (
   job TEXT NOT NULL,
@@ -85,14 +86,16 @@ class SqliteStore final : public Store {
   void append(std::span<const Record> records, std::span<const Demotion> demotions) override {
     const sqlite::Transaction transaction(database_);
     sqlite::Statement insert(
-        database_, "INSERT INTO structures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+        database_,
+        "INSERT INTO structures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
     sqlite::Statement keep(database_, "INSERT INTO files VALUES (?, ?, ?)");
     for (const Record& r : records) {
       insert
           .with(r.id, r.stage, r.job, r.generation, r.origin, Document(r.parents).dump(), r.units, r.start_group,
                 name_of(r.status), r.note, r.status == Status::failed ? std::nan("") : r.enthalpy, r.space_group,
                 r.evaluations, int{r.is_ranked}, r.duplicate_of, r.falls_to, packed(r.structure), packed(r.fingerprint),
-                r.reversed_spins, r.predicted.value_or(std::nan("")), r.uncertainty.value_or(std::nan("")), r.plan)
+                r.reversed_spins, r.predicted.value_or(std::nan("")), r.uncertainty.value_or(std::nan("")), r.plan,
+                r.band_gap.value_or(std::nan("")))
           .step();
       for (const auto& [name, content] : r.files) keep.with(r.id, name, content).step();
     }
@@ -237,6 +240,7 @@ class SqliteStore final : public Store {
             .fingerprint = unpacked_fingerprint(row.bytes(17)),
             .predicted = optional(19),
             .uncertainty = optional(20),
+            .band_gap = optional(22),
             .is_ranked = small(13) != 0,
             .duplicate_of = row.integer(14),
             .falls_to = row.integer(15)};

@@ -14,7 +14,8 @@ def test_known_structure(example, group, farm, store):
     assert result["best"]["space_group"] == group
     assert druse("list", "run")["structures"][0]["id"] == result["best"]["id"]
     own = "store.txt" if store == "mongodb" else "search.db"
-    assert {path.name for path in Path("run").iterdir()} == {"best", "generations.txt", "search.lock", own}
+    files = {"best", "generations.txt", "report.html", "run.json", "search.lock", own}
+    assert {path.name for path in Path("run").iterdir()} == files
 
 
 def everything_in(run):

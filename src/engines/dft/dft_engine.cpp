@@ -108,7 +108,8 @@ double DftEngine::nominal_seconds(const Composition& cell, double volume_per_ato
   using std::numbers::pi;
   const double volume = cell.atoms() * volume_per_atom / std::pow(units::bohr, 3);
   double electrons = 0;
-  for (const Species& species : method_->species) electrons += species.valence * cell.counts.at(species.element);
+  for (const Species& species : method_->species)
+    electrons += cell.counts.contains(species.element) ? species.valence * cell.counts.at(species.element) : 0;
   const double spacing = std::sqrt(method_->k_spacing * method_->gapped_k_spacing);
   const std::optional<IntVec3> given = method_->k_mesh;
   const double mesh = given ? given->cast<double>().prod() : std::pow(2 * pi / spacing / std::cbrt(volume) + 0.5, 3);
@@ -249,6 +250,8 @@ std::string DftEngine::solve(const Structure& structure, double tolerance, bool 
       host_.report(
           fmt::format("Warning: full and empty bands overlap by {:.2f} eV, so this is a metal, and needs a smearing.\n",
                       -electrons.gap() * units::hartree));
+    if (const double gap = electrons.band_gap(); std::isfinite(gap))
+      result_.details["band_gap_ev"] = gap * units::hartree;
     if (method.spins == 2) {
       const Eigen::ArrayXcd moment = cell.volume * (scf.density().col(0) - scf.density().col(1));
       result_.details["magnetization_bohr"] = moment[0].real();

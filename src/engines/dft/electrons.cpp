@@ -230,7 +230,21 @@ double Electrons::band_error() const {
   return error;
 }
 
-double Electrons::gap() const {
+double Electrons::gap() const { return filling_.is_gapped ? gap_between_edges() : 0; }
+
+double Electrons::band_gap() const {
+  double electrons = 0;
+  for (const auto& point : points_) {
+    for (std::size_t spin = 0; spin < point->spins.size(); ++spin) {
+      const auto filled = [&](const KPoint& own) { return (own.spins[spin].occupations.array() > 0.5).count(); };
+      if (filled(*point) != filled(*points_[0])) return 0;
+      electrons += point->spins[spin].weight * static_cast<double>(filled(*point));
+    }
+  }
+  return std::abs(electrons - cell_.electrons) < 1e-6 ? std::max(0.0, gap_between_edges()) : 0;
+}
+
+double Electrons::gap_between_edges() const {
   double lowest_empty = std::numeric_limits<double>::infinity();
   double highest_full = -lowest_empty;
   for (const auto& point : points_) {
@@ -240,7 +254,7 @@ double Electrons::gap() const {
       if (filled < bands.energies.size()) lowest_empty = std::min(lowest_empty, bands.energies[filled]);
     }
   }
-  return filling_.is_gapped ? lowest_empty - highest_full : 0;
+  return lowest_empty - highest_full;
 }
 
 int Electrons::most_bands() const {

@@ -56,6 +56,9 @@ class Electrons {
 
   /// Between full and empty bands on the mesh: 0 in a metal, and infinite where no band is empty.
   [[nodiscard]] double gap() const;
+
+  /// Between the points of the mesh, whatever the smearing: 0 if a band crosses the Fermi level.
+  [[nodiscard]] double band_gap() const;
   [[nodiscard]] int most_bands() const;
 
   [[nodiscard]] Field density(const FourierGrid& grid) const;
@@ -66,6 +69,7 @@ class Electrons {
   [[nodiscard]] std::vector<std::unique_ptr<KPoint>> take_points() { return std::move(points_); }
 
  private:
+  [[nodiscard]] double gap_between_edges() const;
   [[nodiscard]] std::shared_ptr<const BandSpace> space_of(KPoint& point) const;
   [[nodiscard]] BlockPtr guess(const KPoint& point, const BandSpace& space, const Bands& bands, int spare) const;
   [[nodiscard]] Eigen::VectorXd tolerances_of(const Bands& bands, double each) const;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/matrices.hpp"
 #include "crystal/contacts.hpp"
 
 namespace druse {
@@ -21,6 +22,12 @@ constexpr double looser_beyond = 1.35;
 
 constexpr std::size_t examples_at_once = 32;
 constexpr double unknown_error = 0.1;  // eV/atom
+
+Eigen::VectorXd shares_of_types(const Example& example, int types) {
+  Eigen::VectorXd shares = Eigen::VectorXd::Zero(types);
+  for (const Environment& around : example.environments.all()) shares[around.type] += around.share;
+  return shares;
+}
 
 }  // namespace
 
@@ -56,8 +63,8 @@ void Learner::add(std::span<const Observation> observations, Team& team) {
   });
   for (std::optional<Example>& example : made) {
     if (!example) continue;
-    if (examples_.empty()) energy_offset_ = example->values[0];
-    example->values[0] -= energy_offset_;
+    if (examples_.empty()) energy_offsets_.setConstant(basis_->model.types(), example->values[0]);
+    example->values[0] -= energy_offsets_.dot(shares_of_types(*example, basis_->model.types()));
     examples_.push_back(std::move(*example));
   }
 }
@@ -90,30 +97,55 @@ std::vector<Regression::Observations> Learner::sums_over_examples(const Features
   return kinds;
 }
 
-void Learner::fit(Team& team) {
-  if (examples_.empty()) return;
+/// Elements differ by hundreds of eV, which the smooth functions must not have to explain.
+void Learner::settle_offsets(std::span<const double> importance) {
+  const int types = basis_->model.types();
+  Eigen::MatrixXd shares = Eigen::MatrixXd::Zero(std::ssize(examples_) + types, types);
+  shares.bottomRows(types).diagonal().setConstant(1e-6);  // blocks may leave some combinations open
+  Eigen::VectorXd energies = Eigen::VectorXd::Zero(shares.rows());
+  for (int i = 0; i < std::ssize(examples_); ++i) {
+    shares.row(i) = importance[i] * shares_of_types(examples_[i], types);
+    energies[i] = importance[i] * examples_[i].values[0];
+  }
+  const Eigen::VectorXd change = least_squares(shares, energies);
+  energy_offsets_ += change;
+  for (Example& example : examples_) example.values[0] -= change.dot(shares_of_types(example, types));
+}
+
+void Learner::fit(Team& team, const Floor& floor) {
+  Eigen::VectorXd seen = Eigen::VectorXd::Zero(basis_->model.types());
+  for (const Example& example : examples_) seen += shares_of_types(example, basis_->model.types());
+  if (seen.minCoeff() == 0) return;
   const double lowest = std::ranges::min_element(examples_, {}, &Example::enthalpy)->enthalpy;
+  std::vector<double> heights;
   std::vector<double> importance;
-  importance.reserve(examples_.size());
-  for (const Example& example : examples_)
-    importance.push_back(1 / (1 + (example.enthalpy - lowest) / halving_enthalpy));
+  bool is_mixed = false;
+  for (const Example& example : examples_) {
+    heights.push_back(example.enthalpy - (floor ? floor(example.environments.structure()) : lowest));
+    importance.push_back(1 / (1 + heights.back() / halving_enthalpy));
+    is_mixed = is_mixed || !shares_of_types(example, basis_->model.types()).isApprox(seen / seen.sum(), 1e-6);
+  }
+  if (is_mixed) settle_offsets(importance);
   const Features& features = features_.emplace(basis_, examples_, importance);
   const Regression& regression = regression_.emplace(features.priors(), sums_over_examples(features, importance, team));
 
   NepModel model = with_cores();
   model.networks = features.networks(regression.weights());
-  for (NepNetwork& network : model.networks) network.offset += energy_offset_;
-  potential_ = walled_in(std::move(model), lowest);
+  for (int type = 0; type < model.types(); ++type) model.networks[type].offset += energy_offsets_[type];
+  potential_ = walled_in(std::move(model), heights);
 }
 
-std::shared_ptr<const LearnedEngine> Learner::walled_in(NepModel model, double lowest_enthalpy) const {
+std::shared_ptr<const LearnedEngine> Learner::walled_in(NepModel model, std::span<const double> heights) const {
   Eigen::MatrixXd closest = expected_.least_distances;
   double least_volume = expected_.volume_per_atom;
   double most_volume = least_volume;
-  for (const Example& example : examples_) {
-    if (example.enthalpy > lowest_enthalpy + plausible_enthalpy) continue;
-    const Structure& structure = example.environments.structure();
-    closest = closest.cwiseMin(closest_by_elements(structure, closest.maxCoeff()));
+  for (std::size_t i = 0; i < examples_.size(); ++i) {
+    if (heights[i] > plausible_enthalpy) continue;
+    const Structure& structure = examples_[i].environments.structure();
+    std::vector<long> types;
+    for (const Element element : structure.composition().elements())
+      types.push_back(std::ranges::find(model.elements, element) - model.elements.begin());
+    closest(types, types) = closest_by_elements(structure, closest.maxCoeff()).cwiseMin(closest(types, types)).eval();
     least_volume = std::min(least_volume, structure.volume_per_atom());
     most_volume = std::max(most_volume, structure.volume_per_atom());
   }

@@ -9,14 +9,17 @@
 
 namespace druse {
 
-/// Fits a potential to the evaluations of structures of one composition, and most closely to those of low enthalpy.
+/// Fits a potential to the evaluations of structures, and most closely to those of low enthalpy.
 class Learner {
  public:
   /// With a given potential, only the difference from it is learned.
   Learner(Expectation expected, double pressure, std::shared_ptr<const Engine> given);
 
   void add(std::span<const Observation> observations, Team& team);
-  void fit(Team& team);
+
+  /// The lowest enthalpy for each atom that is known at a structure's composition. Without it, there is just one.
+  using Floor = std::function<double(const Structure&)>;
+  void fit(Team& team, const Floor& floor = {});
 
   /// Null until there is something to go on.
   [[nodiscard]] const std::shared_ptr<const LearnedEngine>& potential() const { return potential_; }
@@ -32,7 +35,8 @@ class Learner {
                                                                          std::span<const double> importance,
                                                                          Team& team) const;
   [[nodiscard]] NepModel with_cores() const;
-  [[nodiscard]] std::shared_ptr<const LearnedEngine> walled_in(NepModel model, double lowest_enthalpy) const;
+  [[nodiscard]] std::shared_ptr<const LearnedEngine> walled_in(NepModel model, std::span<const double> heights) const;
+  void settle_offsets(std::span<const double> importance);
 
   Expectation expected_;
   double pressure_;
@@ -40,7 +44,7 @@ class Learner {
   std::shared_ptr<const NepTables> basis_;
   std::shared_ptr<const Engine> baseline_;  ///< the given potential, or else the cores
   std::vector<Example> examples_;
-  double energy_offset_ = 0;
+  Eigen::VectorXd energy_offsets_;  ///< of each type's atoms, which the examples' energies lack
 
   std::optional<Features> features_;
   std::optional<Regression> regression_;

@@ -21,12 +21,6 @@ constexpr double probe_strain = 0.015;
 constexpr double last_start = 0.45;
 constexpr double last_end = 0.6;
 
-Job sample_of(Structure structure, Operator origin) {
-  Order order{.origin = origin, .units = structure.composition().formula_units()};
-  order.parents = {std::move(structure)};
-  return {std::move(order), {}};
-}
-
 }  // namespace
 
 Guide::Guide(const Problem& problem, Runner& runner)
@@ -36,18 +30,35 @@ Guide::Guide(const Problem& problem, Runner& runner)
       team_(runner.site().threads),
       learner_({problem.written, packing_.volume_per_atom, packing_.least_distances}, problem.workshop.pressure,
                problem.given_guide),
-      samples_(problem) {}
+      samples_(problem),
+      fitted_hull_(problem.blocks().size()) {}
+
+Job Guide::sample_of(Structure structure, Operator origin) const {
+  Order order{.origin = origin, .units = problem_.units_of(structure)};
+  order.parents = {std::move(structure)};
+  return {std::move(order), {}};
+}
+
+/// Prospects compare a mixture's structures by what is left without this.
+double Guide::floor_under(const Structure& structure) const {
+  return problem_.blocks().is_mixture() ? fitted_hull_.floor_at(samples_.fractions_of(structure)) : 0;
+}
 
 void Guide::recall(const Record& record) {
   if (record.generation != generation_.number) close_generation();
   samples_.add(record);
   generation_.number = record.generation;
-  generation_.count(record);
+  const bool is_placed = problem_.blocks().is_mixture() && record.status != Status::failed;
+  generation_.count(record, is_placed ? samples_.hull().floor_at(samples_.fractions_of(record.structure)) : 0);
 }
 
 void Guide::close_generation() {
   generation_.relaxations = samples_.tried();
-  if (const Record* best = samples_.best()) generation_.lowest_so_far = best->enthalpy;
+  if (const Record* best = samples_.best())
+    generation_.lowest_so_far =
+        problem_.blocks().is_mixture()
+            ? samples_.hull().formation_enthalpy(samples_.fractions_of(best->structure), best->enthalpy)
+            : best->enthalpy;
   if (generation_.number > 0) runner_.site().observer.generation_done(generation_);
   generation_ = {};
 }
@@ -90,7 +101,8 @@ void Guide::learn() {
   learned_ = samples_.all().size();
   if (fresh.empty()) return;
   learner_.add(fresh, team_);
-  learner_.fit(team_);
+  learner_.fit(team_,
+               [&](const Structure& structure) { return samples_.hull().floor_at(samples_.fractions_of(structure)); });
 }
 
 double Guide::enthalpy_by(Engine& engine, const Structure& structure) const {
@@ -114,7 +126,18 @@ Prospects Guide::survey(int relaxations, const Runner::Batch& batch) {
   std::vector<double> fitted;
   const auto engine = model()->clone();
   for (const Record& sample : samples_.all()) fitted.push_back(enthalpy_by(*engine, sample.structure));
-  return {std::move(minima), learner_.covariance_of(structures, team_), learner_.noise(), samples_.all(), fitted};
+  std::vector<Record> samples(samples_.all().begin(), samples_.all().end());
+  fitted_hull_ = Hull(problem_.blocks().size());
+  for (std::size_t i = 0; i < samples.size(); ++i)
+    fitted_hull_.add({samples_.fractions_of(samples[i].structure), fitted[i], 0});
+  for (const Record& minimum : std::span(minima).first(fitted_hull_.is_complete() ? 0 : minima.size()))
+    fitted_hull_.add({samples_.fractions_of(minimum.structure), minimum.enthalpy, 0});
+  for (Record& minimum : minima) minimum.enthalpy -= floor_under(minimum.structure);
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    fitted[i] -= floor_under(samples[i].structure);
+    samples[i].enthalpy -= floor_under(samples[i].structure);
+  }
+  return {std::move(minima), learner_.covariance_of(structures, team_), learner_.noise(), samples, fitted};
 }
 
 std::vector<Job> Guide::plan_round(const Runner::Batch& batch) {
@@ -122,16 +145,21 @@ std::vector<Job> Guide::plan_round(const Runner::Batch& batch) {
   const Prospects prospects = survey(relaxations_for_sample * std::min(count, 16) * problem_.most_atoms(), batch);
   Random random = Random(problem_.settings.seed).stream(1).stream(samples_.tried());
   std::vector<Job> jobs;
+  for (int block = 0; problem_.blocks().is_mixture() && block < problem_.blocks().size(); ++block) {
+    if (samples_.hull().formation_enthalpy(Fractions::Unit(block), 0)) continue;
+    if (auto job = random_sample(problem_.blocks().units_of(problem_.blocks().all()[block]), random))
+      jobs.push_back(std::move(*job));
+  }
   if (const Record* leader = samples_.due_for_probe()) jobs.push_back(probe_of(*leader, random));
   for (const Record& minimum : prospects.worth_sampling(count - static_cast<int>(jobs.size()))) {
     const auto ideal = idealised(FoundSymmetry(minimum.structure, usual_symmetry_tolerance));
     Job& job = jobs.emplace_back(sample_of(ideal ? ideal->structure : minimum.structure, Operator::sample));
     if (samples_.all().empty()) continue;  // a given potential has its own zero of energy
-    job.record.predicted = minimum.predicted;
+    job.record.predicted = minimum.enthalpy + floor_under(minimum.structure);
     job.record.uncertainty = minimum.uncertainty;
   }
   for (int attempt = 0; attempt < 10 * count && std::ssize(jobs) < count; ++attempt) {
-    if (auto job = random_sample(random)) jobs.push_back(std::move(*job));
+    if (auto job = random_sample(simple_proportions(random), random)) jobs.push_back(std::move(*job));
   }
   // The model has to know the user's seeds, or it might lose them.
   for (const Structure& seed : std::span(problem_.seeds).first(samples_.tried() == 0 ? problem_.seeds.size() : 0))
@@ -148,17 +176,26 @@ std::vector<Job> Guide::plan_round(const Runner::Batch& batch) {
   return jobs;
 }
 
+int Guide::simple_proportions(Random& random) const {
+  const Blocks& blocks = problem_.blocks();
+  if (!blocks.is_mixture()) return 1;
+  const auto small = std::ranges::count_if(problem_.sizes, [&](int units) {
+    return blocks.atoms_in(units) <= std::max(least_random_atoms, 2 * problem_.written.atoms());
+  });
+  return blocks.proportions_of(problem_.sizes[random.below(small)]);
+}
+
 /// A small cell without symmetry has the most forces for its cost.
-std::optional<Job> Guide::random_sample(Random& random) const {
-  const Composition& unit = problem_.workshop.unit;
+std::optional<Job> Guide::random_sample(int proportions, Random& random) const {
+  const Blocks& blocks = problem_.blocks();
   const auto will_do = [&](int units) {
-    const auto holds_it = [&](int size) { return size % units == 0; };
-    return units * unit.atoms() >= least_random_atoms && std::ranges::any_of(problem_.sizes, holds_it);
+    const auto holds_it = [&](int size) { return blocks.divides(units, size); };
+    return blocks.atoms_in(units) >= least_random_atoms && std::ranges::any_of(problem_.sizes, holds_it);
   };
-  int units = 1;
-  while (units < problem_.sizes.back() && !will_do(units)) ++units;
-  const Composition composition = unit.with_units(units);
-  Packing packing = packing_;
+  int units = proportions;
+  while (blocks.atoms_in(units + proportions) <= problem_.most_atoms() && !will_do(units)) units += proportions;
+  const Composition composition = blocks.cell(units);
+  Packing packing = problem_.settings.packing.estimate(composition, problem_.workshop.pressure);
   packing.volume_per_atom *= random.log_uniform(0.9, 1.35);
   std::optional<Structure> structure = random_structure(composition, PrimitiveGroup::get(1), packing, random, 120);
   if (!structure) return std::nullopt;
@@ -181,14 +218,28 @@ Job Guide::probe_of(const Record& leader, Random& random) const {
 
 std::vector<Record> Guide::finalists(int count) {
   const Runner::Batch batch{"choosing the finalists"};
-  return survey(runner_.has_used(last_start) ? 0 : 4 * relaxations_for_sample * problem_.most_atoms(), batch)
-      .lowest(count);
+  const bool is_mixture = problem_.blocks().is_mixture();
+  std::vector<Record> minima =
+      survey(runner_.has_used(last_start) ? 0 : 4 * relaxations_for_sample * problem_.most_atoms(), batch)
+          .lowest(is_mixture ? std::numeric_limits<int>::max() : count);
+  if (!is_mixture) return minima;
+  Standings standings(problem_.blocks(), count, {});
+  std::vector<Demotion> ignored;
+  for (Record& minimum : minima) {
+    minimum.enthalpy += floor_under(minimum.structure);
+    minimum.predicted = minimum.predicted.value_or(0) + floor_under(minimum.structure);
+    standings.admit(minimum, ignored);
+  }
+  minima.clear();
+  for (const SharedRecord& minimum : standings.first(count + standings.stable().size()))
+    minima.emplace_back(*minimum).enthalpy = standings.height_of(*minimum);
+  return minima;
 }
 
 double Guide::seconds_left() const {
   if (const auto time = problem_.settings.time) return std::max(0.0, *time - runner_.seconds());
   // Symmetry makes a sample or a finalist several times cheaper than the largest cell without it.
-  const Composition largest = problem_.workshop.unit.with_units(problem_.sizes.back());
+  const Composition largest = problem_.blocks().cell(problem_.sizes.back());
   const auto seconds_at = [&](std::size_t stage) {
     return 0.3 * problem_.workshop.stages[stage]->nominal_seconds(largest, packing_.volume_per_atom) / team_.size();
   };
@@ -206,7 +257,8 @@ double Guide::seconds_left() const {
 }
 
 void Guide::report() const {
-  runner_.site().observer.guided({samples_.tried(), samples_.best(), samples_.recent_error(), seconds_left()});
+  runner_.site().observer.guided({samples_.tried(), samples_.best(), samples_.recent_error(), seconds_left(),
+                                  problem_.blocks().is_mixture() ? samples_.stable() : std::vector<const Record*>()});
 }
 
 }  // namespace druse

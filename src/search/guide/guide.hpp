@@ -18,7 +18,8 @@ class Guide {
   /// Returns why it stopped.
   std::string explore();
 
-  /// The model's lowest minima, with their estimated enthalpies.
+  /// The model's lowest minima, with their estimated enthalpies. In a mixture, those on their hull come first and
+  /// do not count, and the enthalpies are heights above it.
   std::vector<Record> finalists(int count);
 
   /// Null if nothing was learned.
@@ -30,7 +31,10 @@ class Guide {
   void learn();
   Prospects survey(int relaxations, const Runner::Batch& batch);
   std::vector<Job> plan_round(const Runner::Batch& batch);
-  [[nodiscard]] std::optional<Job> random_sample(Random& random) const;
+  [[nodiscard]] std::optional<Job> random_sample(int proportions, Random& random) const;
+  [[nodiscard]] Job sample_of(Structure structure, Operator origin) const;
+  [[nodiscard]] int simple_proportions(Random& random) const;
+  [[nodiscard]] double floor_under(const Structure& structure) const;
   [[nodiscard]] Job probe_of(const Record& leader, Random& random) const;
   [[nodiscard]] double enthalpy_by(Engine& engine, const Structure& structure) const;
   [[nodiscard]] double seconds_left() const;
@@ -42,6 +46,7 @@ class Guide {
   Team team_;
   Learner learner_;
   Samples samples_;
+  Hull fitted_hull_;         ///< of the samples by the model, in the last survey
   std::size_t learned_ = 0;  ///< of the samples
   GenerationSummary generation_;
   std::int64_t recalled_ = 0;

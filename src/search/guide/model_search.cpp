@@ -23,17 +23,19 @@ std::vector<Record> minima_of(const Problem& own, int relaxations, int threads, 
     link.checkpoint();
     return false;
   };
-  Ranking minima(minima_kept, same_minimum);
-  std::map<Niche, Ranking> niches;
+  const bool is_mixture = own.blocks().is_mixture();
+  Standings minima(own.blocks(), is_mixture ? minima_kept / 10 : minima_kept, same_minimum);
+  std::map<std::pair<int, Niche>, Ranking> niches;
   std::vector<Demotion> ignored;
-  const auto count = relaxations + std::ssize(own.seeds);
+  const auto count = std::int64_t{relaxations} * own.blocks().size() + std::ssize(own.seeds);
   for (RecordId id = 1, planned = 0; id <= count; ++id) {
     for (; planned < std::min<std::int64_t>(id - 1 + SearchSettings::usual_window, count); ++planned) {
       Job job = planner.plan();
       Order& order = job.order;
       // What the model thinks poorly of may be what it does not know.
       if (order.origin == Operator::random && !minima.empty())
-        order.give_up_above = std::max(order.give_up_above, minima.best().enthalpy + plausible_height);
+        order.give_up_above = std::max(
+            order.give_up_above, minima.hull().floor_at(own.blocks().fractions_of(order.units)) + plausible_height);
       queue.submit(std::move(job));
     }
     std::optional<Record> record = queue.next(gives_up);
@@ -44,15 +46,20 @@ std::vector<Record> minima_of(const Problem& own, int relaxations, int threads, 
     if (record->status == Status::rough) record->status = Status::relaxed;
     if (record->status != Status::relaxed) continue;
     minima.admit(*record, ignored);
-    niches.try_emplace(niche_of(record->structure), kept_in_niche, same_minimum).first->second.admit(*record, ignored);
+    niches
+        .try_emplace({own.blocks().proportions_of(record->structure), niche_of(record->structure)}, kept_in_niche,
+                     same_minimum)
+        .first->second.admit(*record, ignored);
   }
   std::vector<Record> found;
   found.reserve(minima.size());
   for (const SharedRecord& record : minima.first(minima_kept)) found.push_back(*record);
+  double highest = 0;
+  for (const Record& record : found) highest = std::max(highest, minima.height_of(record));
   for (const auto& [niche, lowest] : niches) {
-    for (const SharedRecord& record : lowest.first(kept_in_niche)) {
-      if (record->enthalpy > minima.worst().enthalpy && record->enthalpy < minima.best().enthalpy + plausible_height)
-        found.push_back(*record);
+    for (const SharedRecord& record : lowest.first(is_mixture ? 1 : kept_in_niche)) {
+      const double height = minima.height_of(*record);
+      if (height > highest && height < plausible_height) found.push_back(*record);
     }
   }
   return found;

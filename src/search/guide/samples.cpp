@@ -23,22 +23,33 @@ void Samples::add(const Record& record) {
     failures_.push_back(record.fingerprint);
     return;
   }
+  const bool is_of_a_new_kind = std::ranges::none_of(hull_.vertices(), [&](const Hull::Point& vertex) {
+    return distance(record.fingerprint, records_[vertex.name].fingerprint) <= 3 * basin_distance;
+  });
+  const double depth = hull_.add({fractions_of(record.structure), record.enthalpy, std::ssize(records_)});
+  if (depth > notable_gain && is_of_a_new_kind && !records_.empty()) best_found_at_ = tried_;
   records_.push_back(record);
-  const Record& best = records_[best_];
-  if (record.enthalpy < best.enthalpy - notable_gain &&
-      distance(record.fingerprint, best.fingerprint) > 3 * basin_distance)
-    best_found_at_ = tried_;
-  if (record.enthalpy < best.enthalpy) best_ = records_.size() - 1;
+}
+
+std::vector<const Record*> Samples::stable() const {
+  Hull own(problem_.blocks().size());
+  for (int i = 0; i < std::ssize(records_); ++i) {
+    if (records_[i].origin != name_of(Operator::probe))
+      own.add({fractions_of(records_[i].structure), records_[i].enthalpy, i});
+  }
+  std::vector<const Record*> records;
+  for (const Hull::Point& vertex : own.vertices()) records.push_back(&records_[vertex.name]);
+  return records;
 }
 
 std::vector<const Record*> Samples::leaders(int count) const {
-  std::vector<const Record*> sorted;
+  std::multimap<double, const Record*> sorted;
   for (const Record& record : records_) {
-    if (record.origin != name_of(Operator::probe)) sorted.push_back(&record);
+    if (record.origin != name_of(Operator::probe))
+      sorted.emplace(record.enthalpy - hull_.floor_at(fractions_of(record.structure)), &record);
   }
-  std::ranges::stable_sort(sorted, {}, &Record::enthalpy);
   std::vector<const Record*> distinct;
-  for (const Record* record : sorted) {
+  for (const Record* record : sorted | std::views::values) {
     const auto is_same = [&](const Record* other) {
       return distance(other->fingerprint, record->fingerprint) < basin_distance;
     };
@@ -49,7 +60,7 @@ std::vector<const Record*> Samples::leaders(int count) const {
 
 const Record* Samples::due_for_probe() const {
   if (tried_ < std::max(best_found_at_, samples_before_probes) + samples_before_probes) return nullptr;
-  for (const Record* leader : leaders(probed_leaders)) {
+  for (const Record* leader : leaders(probed_leaders + static_cast<int>(hull_.vertices().size()) - 1)) {
     const auto has_probed_it = [&](const Record& probe) {
       if (probe.parents.empty()) return false;
       const Record& parent = *std::ranges::lower_bound(records_, probe.parents[0], {}, &Record::id);
@@ -77,8 +88,8 @@ std::optional<double> Samples::recent_error() const {
 }
 
 std::int64_t Samples::needed() const {
-  std::int64_t fair_trial =
-      static_cast<std::int64_t>(problem_.settings.repeats) * std::max(problem_.most_atoms(), least_counted_atoms);
+  std::int64_t fair_trial = static_cast<std::int64_t>(problem_.settings.repeats) *
+                            std::max(problem_.most_atoms(), least_counted_atoms) * (2 * problem_.blocks().size() - 1);
   // A given potential that has proved good knows of the basins that a learned one has to stumble on.
   if (problem_.given_guide && recent_error().value_or(0) < error_of_a_good_guide) fair_trial /= 2;
   const auto limit = problem_.settings.max_relaxations;
@@ -88,7 +99,7 @@ std::int64_t Samples::needed() const {
 int Samples::next_batch() const {
   // The model changes most in the first rounds.
   const std::int64_t usual = 2 * (tried_ < 240 ? std::clamp<std::int64_t>(tried_ / 8, 1, 6) : tried_ / 40);
-  const std::int64_t least = std::max(problem_.settings.batch, tried_ == 0 ? 4 : 0);
+  const std::int64_t least = std::max(problem_.settings.batch, tried_ == 0 ? 4 * problem_.blocks().size() : 0);
   const std::int64_t wanted = std::max(usual, least);
   const auto limit = problem_.settings.max_relaxations;
   return static_cast<int>(limit > 0 ? std::min(wanted, limit - tried_) : wanted);

@@ -8,7 +8,7 @@ namespace druse {
 /// The single evaluations that a guided search has made. All that it does next follows from them.
 class Samples {
  public:
-  explicit Samples(const Problem& problem) : problem_(problem) {}
+  explicit Samples(const Problem& problem) : problem_(problem), hull_(problem.blocks().size()) {}
 
   void add(const Record& record);
 
@@ -16,9 +16,16 @@ class Samples {
   [[nodiscard]] std::span<const Record> all() const { return records_; }
   [[nodiscard]] std::int64_t tried() const { return tried_; }
   [[nodiscard]] std::int64_t rounds() const { return rounds_; }
-  [[nodiscard]] const Record* best() const { return records_.empty() ? nullptr : &records_[best_]; }
+  [[nodiscard]] const Record* best() const { return records_.empty() ? nullptr : &records_[hull_.vertices()[0].name]; }
+  [[nodiscard]] const Hull& hull() const { return hull_; }
+  [[nodiscard]] Fractions fractions_of(const Structure& structure) const {
+    return problem_.blocks().fractions_of(problem_.units_of(structure));
+  }
 
-  /// The lowest of each basin, in order.
+  /// The lowest, or those on the hull of a mixture. Probes do not count.
+  [[nodiscard]] std::vector<const Record*> stable() const;
+
+  /// The lowest of each basin, by their height above the hull.
   [[nodiscard]] std::vector<const Record*> leaders(int count) const;
 
   /// Whether the engine has failed on such a structure.
@@ -41,7 +48,7 @@ class Samples {
   std::vector<Fingerprint> failures_;
   std::int64_t tried_ = 0;
   std::int64_t rounds_ = 0;
-  std::size_t best_ = 0;
+  Hull hull_;  ///< its points are named by their places among the records
   std::int64_t best_found_at_ = 0;
 };
 

@@ -3,7 +3,9 @@
 #include <csignal>
 #include <thread>
 
+#include "crystal/contacts.hpp"
 #include "crystal/symmetry_finder.hpp"
+#include "formats/structure_file.hpp"
 #include "search/guide/prospects.hpp"
 #include "search/handicaps.hpp"
 #include "search/spin_orders.hpp"
@@ -134,6 +136,14 @@ TEST_P(KilledSearch, RepeatsNoEvaluation) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Guides, KilledSearch, ::testing::Values("learn", "none"));
+
+TEST(GuidedSearch, KnowsThatHydrogenFormsMolecules) {
+  const Scratch folder;
+  const std::string file =
+      folder.file("h.toml", quick_dft("formula = 'H2'\nmax_atoms = 2\nmax_relaxations = 4") + "ecut = '20 Ry'\n");
+  const Document best = run(folder, {"search", file, "--json"}).json()["best"];
+  EXPECT_LT(closest_by_elements(read_structures(folder / best["file"])[0], 2)(0, 0), 0.85);
+}
 
 TEST(GuidedSearch, WithoutTimeItStillLeavesARelaxedStructure) {
   const Scratch folder;

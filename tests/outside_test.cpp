@@ -99,6 +99,14 @@ TEST_F(OutsideCodes, VaspGetsTheUsersTagsAndAtomsInThePotcarsOrder) {
   EXPECT_EQ(std::pair(result.forces[5].x(), result.forces[1].x()), std::pair(2e-4, 1e-4 * 3));
 }
 
+TEST_F(OutsideCodes, VaspIsGivenOnlyTheSpeciesThatACellHas) {
+  std::ignore = folder.file("INCAR", "LDAUU = 4 1\n");
+  const auto made = engine(vasp, "cat INCAR POTCAR >\"$here/seen\"");
+  error_of([&] { made->evaluate(diamond("O", 4), {}); });
+  EXPECT_THAT(read_text(folder / "seen"),
+              AllOf(HasSubstr("LDAUU = 1\n"), HasSubstr("PAW_PBE O "), ::testing::Not(HasSubstr("Ti_pv"))));
+}
+
 TEST_F(OutsideCodes, WhatCannotWorkIsFoundBeforeAnyRun) {
   const auto complaint = [&](const std::string& keys, const std::string& name, const std::string& text) {
     const std::string before = read_bytes(folder / name);

@@ -107,6 +107,21 @@ TEST(Search, ThreadsAndStopsOnTheWayChangeNothing) {
   EXPECT_TRUE(candidates(2, {17, 230, 400}) == straight);
 }
 
+TEST(Search, ASaddlePointThatIsFoundAgainStaysOut) {
+  Ranking ranking(10, {});
+  std::vector<Demotion> demotions;
+  Record saddle{.id = 1,
+                .status = Status::relaxed,
+                .enthalpy = -1,
+                .structure = rutile(),
+                .fingerprint = Fingerprint::of(rutile())};
+  ranking.admit(saddle, demotions);
+  ASSERT_TRUE(ranking.remove_if_above(1, -2));
+  saddle.id = 2;
+  ranking.admit(saddle, demotions);
+  EXPECT_EQ(std::pair(saddle.is_ranked, saddle.duplicate_of), std::pair(false, RecordId{1}));
+}
+
 TEST(Search, ASaddlePointDoesNotPassForTheAnswer) {
   // Cubic MgSiO3 perovskite is stable in its own cell of five atoms, but its octahedra tilt in a doubled one.
   const Scratch scratch;

@@ -18,6 +18,11 @@ std::string hull_table(std::span<const RankedStructure> ranking) {
         ranked.is_stable ? "stable" : fmt::format("{:.2f}", 1e3 * ranked.height),
         fmt::format("{:.3f}", record.structure.volume_per_atom()), ranked.times_found, remarks_on(ranked));
   }
+  const auto tie =
+      std::ranges::find_if(ranking, [](const RankedStructure& ranked) { return ranked.tied_within.has_value(); });
+  if (tie != ranking.end())
+    text += fmt::format("A tie is within {:g} meV/atom of the hull, which is closer than this engine can tell.\n",
+                        1e3 * tie->tied_within.value_or(0));
   if (lacks_a_block) text += "A pure element or block has not been relaxed yet, so the hull is open on that side.\n";
   return text;
 }

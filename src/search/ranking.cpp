@@ -16,17 +16,22 @@ bool supersedes(const Record& newer, const Record& older) {
 
 }  // namespace
 
-Ranking::Entries::iterator Ranking::rival_of(const Record& record) {
-  auto twin = entries_.end();
+Ranking::Entries::iterator Ranking::twin_among(Entries& entries, const Record& record) const {
+  auto twin = entries.end();
   double least = likeness_.distance;
   const double window = std::max(duplicate_window, likeness_.enthalpy);
-  const auto last = entries_.upper_bound(record.enthalpy + window);
-  for (auto entry = entries_.lower_bound(record.enthalpy - window); entry != last; ++entry) {
+  const auto last = entries.upper_bound(record.enthalpy + window);
+  for (auto entry = entries.lower_bound(record.enthalpy - window); entry != last; ++entry) {
     const double apart = distance(entry->second->fingerprint, record.fingerprint);
     if (apart >= least) continue;
     least = apart;
     twin = entry;
   }
+  return twin;
+}
+
+Ranking::Entries::iterator Ranking::rival_of(const Record& record) {
+  const auto twin = twin_among(entries_, record);
   const std::ranges::subrange tie(entries_.lower_bound(record.enthalpy - tied_enthalpy),
                                   entries_.upper_bound(record.enthalpy + tied_enthalpy));
   if (twin != entries_.end() || std::ranges::distance(tie) < most_tied) return twin;
@@ -37,6 +42,11 @@ void Ranking::admit(Record& record, std::vector<Demotion>& demotions) {
   record.is_ranked = false;
   record.duplicate_of = 0;
   if (record.status != Status::relaxed) return;
+  const auto saddle = twin_among(saddles_, record);
+  if (saddle != saddles_.end() && record.enthalpy > saddle->first - likeness_.enthalpy) {
+    record.duplicate_of = saddle->second->id;
+    return;
+  }
   const auto twin = rival_of(record);
   if (twin != entries_.end()) {
     if (!supersedes(record, *twin->second)) {
@@ -55,8 +65,11 @@ void Ranking::admit(Record& record, std::vector<Demotion>& demotions) {
 }
 
 bool Ranking::remove_if_above(RecordId id, double enthalpy) {
-  return std::erase_if(entries_, [&](const auto& entry) { return entry.second->id == id && entry.first > enthalpy; }) >
-         0;
+  const auto entry = std::find_if(entries_.upper_bound(enthalpy), entries_.end(),
+                                  [&](const auto& own) { return own.second->id == id; });
+  if (entry == entries_.end()) return false;
+  saddles_.insert(entries_.extract(entry));
+  return true;
 }
 
 std::vector<SharedRecord> Ranking::first(std::size_t count) const {

@@ -51,7 +51,7 @@ class Ranking {
   /// Sets the record's `is_ranked` and `duplicate_of`, and notes the records that have to leave.
   void admit(Record& record, std::vector<Demotion>& demotions);
 
-  /// Whether the record was ranked, and above this enthalpy.
+  /// Whether the record was ranked, and above this enthalpy. It is then a saddle point, and never ranked again.
   bool remove_if_above(RecordId id, double enthalpy);
 
   [[nodiscard]] const Likeness& likeness() const { return likeness_; }
@@ -65,12 +65,14 @@ class Ranking {
  private:
   using Entries = std::multimap<double, SharedRecord>;
 
+  Entries::iterator twin_among(Entries& entries, const Record& record) const;
+
   /// The entry that has to make way if the record is to enter: its duplicate, or the most complex of a full tie.
   Entries::iterator rival_of(const Record& record);
 
   std::size_t capacity_;
   Likeness likeness_;
-  Entries entries_;
+  Entries entries_, saddles_;
 };
 
 }  // namespace druse

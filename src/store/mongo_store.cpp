@@ -4,6 +4,7 @@
 #include <random>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "store/documents.hpp"
 #include "store/kinds.hpp"
 
@@ -75,8 +76,9 @@ class MongoStore final : public Store {
 
   void set_settings(const Document& settings) override {
     const std::string formula = settings.value("formula", "");
+    const bool is_kept = formula.empty() || holds(formula, "-");  // a mixture's
     commit({{"settings", settings.dump()},
-            {"formula", formula.empty() ? "" : Composition::parse(formula).with_units(1).formula()},
+            {"formula", is_kept ? formula : Composition::parse(formula).with_units(1).formula()},
             {"pressure_gpa", settings.value("pressure", 0.0)}});
   }
 
@@ -87,6 +89,7 @@ class MongoStore final : public Store {
       Document& document = documents.emplace_back(record_document(record));
       document["search"] = name_;
       for (const auto* key : {"formula", "pressure_gpa"}) document[key] = own_head_.at(key);
+      if (record.status != Status::failed) document["formula"] = record.structure.composition().with_units(1).formula();
       for (const auto& [name, content] : record.files)
         files.push_back({{"search", name_}, {"id", record.id}, {"name", name}, {"content", Document::binary(content)}});
     }

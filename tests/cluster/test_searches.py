@@ -32,6 +32,14 @@ def test_a_force_field_gives_the_same_bits_as_locally(farm):
     assert everything_in("here") == everything_in("there")
 
 
+def test_a_mixture_at_two_pressures_gives_the_same_bits_as_locally():
+    search = ["search", "Ni-Al", "--max-atoms", "4", "--engine", "NiAlH_jea.eam.alloy", "--max-relaxations", "100"]
+    here = druse(*search, "--pressure", "0,40", "--out", "here")
+    there = druse(*search, "--pressure", "0,40", "--out", "there", "--store", mongo(), *on("slurm"))
+    assert (here["phases"], here["transitions"]) == (there["phases"], there["transitions"])
+    assert everything_in("here/Ni-Al-40GPa") == everything_in("there/Ni-Al-40GPa")
+
+
 @pytest.mark.parametrize("farm", ["slurm", "htcondor"])
 def test_guided_dft_gives_the_same_bits_as_locally_and_nodes_write_no_cache(farm, monkeypatch):
     monkeypatch.setenv("OPENBLAS_CORETYPE", "Sandybridge")  # which no node would choose by itself

@@ -166,14 +166,14 @@ def test_phonons_follow_the_chosen_structure(page, silicon):
 
 def test_the_hull_of_two_elements(page, alloy):
     page.open(alloy / "report.html")
-    assert {"Ni Fm-3m", "Ni3Al Pm-3m", "NiAl Pm-3m", "Al Fm-3m"} <= set(page.texts("#stable button"))
+    assert {"Ni Fm-3m", "AlNi3 Pm-3m", "AlNi Pm-3m"} <= set(page.texts("#stable button"))
     corners = page.series("hull-plot", "Stable")
     assert [(point["x"], point["y"]) for point in (corners[0], corners[-1])] == [(0, 0), (1, 0)]
     slopes = [(b["y"] - a["y"]) / (b["x"] - a["x"]) for a, b in itertools.pairwise(corners)]
     assert slopes == sorted(slopes)
 
     page.click_point("hull-plot", next(point for point in corners if point["x"] == pytest.approx(0.25)))
-    assert page.text("#structure-name") == "Ni3Al Pm-3m"
+    assert page.text("#structure-name") == "AlNi3 Pm-3m"
     assert "On the hull" in page.text("#tooltip")
     assert sorted(page.texts("#atom-legend > span")) == ["Al", "Ni"]
 

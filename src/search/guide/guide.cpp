@@ -5,6 +5,7 @@
 
 #include "crystal/symmetry_finder.hpp"
 #include "search/generator.hpp"
+#include "search/guide/diatomics.hpp"
 #include "search/guide/model_search.hpp"
 
 namespace druse {
@@ -164,6 +165,12 @@ std::vector<Job> Guide::plan_round(const Runner::Batch& batch) {
   // The model has to know the user's seeds, or it might lose them.
   for (const Structure& seed : std::span(problem_.seeds).first(samples_.tried() == 0 ? problem_.seeds.size() : 0))
     jobs.push_back(sample_of(primitive_cell(seed, 1e-3), Operator::sample));
+  for (const Composition& block : problem_.blocks().all()) {
+    if (samples_.tried() > 0 || problem_.most_atoms() < 2) break;
+    const double volume = problem_.settings.packing.estimate(block, problem_.workshop.pressure).volume_per_atom;
+    if (auto crystal = diatomic_crystal(block, 1.5 * volume))
+      jobs.push_back(sample_of(std::move(*crystal), Operator::sample));
+  }
   // The dearest first, so that the threads end together.
   std::ranges::stable_sort(jobs, std::greater(), [](const Job& job) {
     const Structure& structure = job.order.parents[0];

@@ -88,6 +88,15 @@ Eigen::VectorXd diagonalise_symmetric(Eigen::MatrixXd& matrix) {
   return values;
 }
 
+Eigen::VectorXd diagonalise_hermitian(Eigen::MatrixXcd& matrix, bool wants_vectors) {
+  prepare_blas();
+  const int size = static_cast<int>(matrix.rows());
+  Eigen::VectorXd values(size);
+  if (LAPACKE_zheev(LAPACK_COL_MAJOR, wants_vectors ? 'V' : 'N', 'L', size, matrix.data(), size, values.data()) != 0)
+    fail("a Hermitian matrix could not be diagonalised");
+  return values;
+}
+
 QrFactors qr_factors_of(const MatrixView& a) {
   prepare_blas();
   const int rows = static_cast<int>(a.rows());

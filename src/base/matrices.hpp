@@ -26,6 +26,9 @@ Eigen::MatrixXd definite_inverse_of(Eigen::MatrixXd matrix);
 /// Replaces a symmetric matrix by its eigenvectors, and returns its eigenvalues, rising.
 Eigen::VectorXd diagonalise_symmetric(Eigen::MatrixXd& matrix);
 
+/// The eigenvalues, rising, of the Hermitian matrix with this lower triangle. Its eigenvectors replace it if wanted.
+Eigen::VectorXd diagonalise_hermitian(Eigen::MatrixXcd& matrix, bool wants_vectors);
+
 struct QrFactors {
   Eigen::MatrixXd q;          ///< square and orthogonal
   Eigen::MatrixXd inverse_r;  ///< of the square, upper part of R

@@ -14,6 +14,7 @@ inline constexpr double bar = 1e-4 * gpa;
 inline constexpr double degree = 0.017453292519943295;
 inline constexpr double coulomb = 14.3996454784;     ///< e^2 / (4 pi eps0), in eV Å
 inline constexpr double boltzmann = 8.617333262e-5;  ///< eV/K
+inline constexpr double planck = 4.135667696e-3;     ///< eV/THz
 inline constexpr double dalton = 103.642696562;      ///< u, in eV fs^2/Å^2
 inline constexpr double gram_per_cm3 = 0.602214076;  ///< in u/Å^3
 

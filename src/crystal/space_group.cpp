@@ -123,10 +123,11 @@ StandardCell standard_cell(const Structure& primitive, std::span<const Operation
 
   // Standard coordinates are P x + p.
   const Mat3 to_standard = RowMajor(&dataset->transformation_matrix[0][0]);
-  Structure conventional = supercell(with_right_handed_axes(primitive), rounded(to_standard.inverse()));
+  const IntMat3 multiple = rounded(to_standard.inverse());
+  Structure conventional = supercell(with_right_handed_axes(primitive), multiple);
   conventional.lattice = RowMajor(&dataset->std_lattice[0][0]);
   for (Vec3& position : conventional.fractional) position = wrapped(position + Vec3(dataset->origin_shift));
-  return {GroupSetting::by_hall_number(dataset->hall_number), conventional};
+  return {GroupSetting::by_hall_number(dataset->hall_number), conventional, multiple};
 }
 
 StandardCell conventional_cell(const Structure& structure, double tolerance) {
@@ -136,7 +137,7 @@ StandardCell conventional_cell(const Structure& structure, double tolerance) {
       return standard_cell(exact.primitive(), exact.primitive_operations());
     }
   }
-  return {GroupSetting::standard(1), with_right_handed_axes(structure)};
+  return {GroupSetting::standard(1), with_right_handed_axes(structure), IntMat3::Identity()};
 }
 
 }  // namespace druse

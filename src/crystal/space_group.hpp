@@ -39,6 +39,7 @@ int group_of_operations(std::span<const Operation> operations, const Mat3& latti
 struct StandardCell {
   GroupSetting setting;
   Structure structure;
+  IntMat3 multiple;  ///< its axes in units of the primitive cell's, but for a sign
 };
 
 /// For a primitive cell that has these operations exactly. Throws if spglib fails.

@@ -15,7 +15,7 @@ namespace druse {
 
 std::string write_cif(const Structure& given, const Caption& caption) {
   const StandardCell standard = conventional_cell(given, caption.symmetry_tolerance);
-  const auto& [setting, structure] = standard;
+  const auto& [setting, structure, multiple] = standard;
   const Symmetry symmetry(structure, setting.operations(), 1e-4);
   const Composition composition = structure.composition();
   const CellParameters cell = cell_parameters(structure.lattice);

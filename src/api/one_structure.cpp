@@ -1,5 +1,6 @@
 #include "api/one_structure.hpp"
 
+#include "base/text.hpp"
 #include "base/threads.hpp"
 #include "base/units.hpp"
 #include "crystal/lattice.hpp"
@@ -53,6 +54,16 @@ Structure FrameChoice::read(const Path& path) const {
   if (index == 0 && count > 1) fail("{} holds {} structures; choose one with --index", path.string(), count);
   if (std::abs(index) > count) fail("--index is {}, but {} holds only {}", index, path.string(), count);
   return std::move(structures[index < 0 ? count + index : std::max(index - 1, 0)]);
+}
+
+Vec3 repeat_counts(std::string_view written) {
+  const Words words = split(written, "xX,* ");
+  Vec3 counts = Vec3::Zero();
+  for (int axis = 0; axis < 3 && (words.size() == 1 || words.size() == 3); ++axis)
+    counts[axis] = static_cast<double>(parse_integer(words[words.size() == 1 ? 0 : axis]).value_or(0));
+  if (counts.minCoeff() < 1)
+    fail("--repeat: expected one or three whole numbers, as in 4x4x2, found '{}'", excerpt(written));
+  return counts;
 }
 
 Document describe(const Structure& structure, double symmetry_tolerance) {

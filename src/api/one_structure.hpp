@@ -22,6 +22,9 @@ struct FrameChoice {
   }
 };
 
+/// The three whole numbers of `--repeat`, which may be too large for an int.
+Vec3 repeat_counts(std::string_view written);
+
 /// Composition, cell and space group, as `--json` prints them.
 Document describe(const Structure& structure, double symmetry_tolerance);
 

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "api/farm_plan.hpp"
+#include "api/phonon_finalists.hpp"
 #include "api/search_session.hpp"
 
 namespace druse {
@@ -54,6 +55,7 @@ void announce(const SearchSession& session) {
 std::string describe_search(const SearchSettings& settings) { return describe_farm(prepare_search(settings)); }
 
 void conclude(SearchSession& session, SearchResult& result) {
+  check_finalists(session);
   session.check_interruption();
   const PreparedSearch& prepared = session.prepared();
   const Problem& problem = prepared.problem;

@@ -4,6 +4,7 @@
 
 #include "api/run_notes.hpp"
 #include "api/search_problem.hpp"
+#include "farm/scheduler.hpp"
 #include "report/progress.hpp"
 #include "search/search.hpp"
 

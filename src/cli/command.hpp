@@ -63,6 +63,7 @@ std::unique_ptr<Command> generate_command();
 std::unique_ptr<Command> energy_command();
 std::unique_ptr<Command> relax_command();
 std::unique_ptr<Command> md_command();
+std::unique_ptr<Command> phonons_command();
 std::unique_ptr<Command> pseudo_command();
 std::unique_ptr<Command> info_command();
 std::unique_ptr<Command> convert_command();

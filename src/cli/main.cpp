@@ -80,9 +80,9 @@ class CommandLine {
 
 int run(int argc, char** argv) {
   std::vector<std::unique_ptr<Command>> commands;
-  for (const auto make :
-       {search_command, list_command, export_command, report_command, generate_command, energy_command, relax_command,
-        md_command, pseudo_command, info_command, convert_command, compare_command, devices_command, task_command}) {
+  for (const auto make : {search_command, list_command, export_command, report_command, generate_command,
+                          energy_command, relax_command, md_command, phonons_command, pseudo_command, info_command,
+                          convert_command, compare_command, devices_command, task_command}) {
     commands.push_back(make());
   }
   CLI::App app("Druse predicts which crystal a formula forms at a given pressure.", "druse");

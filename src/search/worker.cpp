@@ -3,6 +3,7 @@
 #include "base/compression.hpp"
 #include "gpu/devices.hpp"
 #include "search/candidate_maker.hpp"
+#include "search/force_tasks.hpp"
 #include "search/guide/model_search.hpp"
 #include "search/job_engine.hpp"
 #include "store/documents.hpp"
@@ -23,19 +24,14 @@ CompressedFiles for_the_store(const NamedFiles& files) {
   return stored;
 }
 
-Document candidate_output(const Task& task, const TaskLink& link, const Workshop& workshop,
-                          std::span<const std::shared_ptr<Engine>> engines, int threads, const gpu::DevicePtr& device) {
+Document candidate_output(const Task& task, const TaskLink& link, const Workshop& workshop, Engine& engine) {
   const Order order = Order::in(task, workshop.blocks);
-  Engine& engine = *engines[order.stage - 1];
-  const int cores = task.size.cores;
-  engine.attach({cores, std::max(1, threads / cores), [&](std::string_view /*status*/) { link.checkpoint(); }, device});
   JobEngine named(engine, workshop.blocks.cell(order.units), order.known, [&](const Observation& seen) {
     link.send_interim(evaluation_document({order.name, order.stage, seen}));
     link.checkpoint();
   });
   auto [record, hope] = carry_out(order, workshop, order.name.empty() ? engine : named);
   record.files = for_the_store(engine.kept_files());
-  if (!engine.is_cheap()) engine.reset();  // frees its orbitals
   Document output = outcome_document(record);
   if (hope) mark_fault(output, *hope);
   return output;
@@ -51,9 +47,15 @@ Worker make_worker(const Problem& problem, int threads) {
   const bool is_cheap = std::ranges::all_of(engines, &Engine::is_cheap);
   return [&problem, engines, threads, device = is_cheap ? nullptr : gpu::open_device(problem.settings.device)](
              const Task& task, const TaskLink& link) {
-    return task.kind == ModelSearch::task_kind
-               ? ModelSearch::carry_out(task, link, problem)
-               : candidate_output(task, link, problem.workshop, engines, threads, device);
+    if (task.kind == ModelSearch::task_kind) return ModelSearch::carry_out(task, link, problem);
+    Engine& engine = *engines.at(task.input.value("stage", 1) - 1);
+    const int cores = task.size.cores;
+    engine.attach(
+        {cores, std::max(1, threads / cores), [&](std::string_view /*status*/) { link.checkpoint(); }, device});
+    Document output = task.kind == ForceTasks::kind ? ForceTasks::carry_out(task, engine)
+                                                    : candidate_output(task, link, problem.workshop, engine);
+    if (!engine.is_cheap()) engine.reset();  // frees its orbitals
+    return output;
   };
 }
 

@@ -111,3 +111,12 @@ def test_slurms_refusals_are_shown():
     search = ["search", "Cu4", "--engine", "Cu_u3.eam", *on("slurm")]
     assert "invalid partition" in failure_of(*search, "--farm-partition", "no such; $one").lower()
     assert "no node has more than 4" in failure_of(*search, "--farm-cores", "5")
+
+
+@pytest.mark.parametrize("farm", ["slurm", "htcondor"])
+def test_phonons_give_the_same_bits_as_locally(farm):
+    Path("POSCAR").write_text("Si\n2.45\n1 0 0\n0 1 0\n0 0 1\nSi\n1\nDirect\n0 0 0\n")
+    phonons = ["phonons", "POSCAR", "--engine", "Si.tersoff", "--pressure", "20", "--relax", "--follow"]
+    here, there = druse(*phonons), druse(*phonons, *on(farm))
+    assert here["followed"]
+    assert here | {"seconds": 0} == there | {"seconds": 0}

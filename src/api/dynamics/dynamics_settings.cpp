@@ -109,12 +109,7 @@ bool DynamicsSettings::is_car_parrinello() const {
 
 Structure DynamicsSettings::repeated(const Structure& structure) const {
   if (repeat.empty()) return structure;
-  const Words words = split(repeat, "xX,* ");
-  Vec3 counts = Vec3::Zero();
-  for (int axis = 0; axis < 3 && (words.size() == 1 || words.size() == 3); ++axis)
-    counts[axis] = static_cast<double>(parse_integer(words[words.size() == 1 ? 0 : axis]).value_or(0));
-  if (counts.minCoeff() < 1)
-    fail("--repeat: expected one or three whole numbers, as in 4x4x2, found '{}'", excerpt(repeat));
+  const Vec3 counts = repeat_counts(repeat);
   if (counts.prod() * structure.size() > most_atoms)
     fail("--repeat makes {:.0f} atoms, and the limit is {}", counts.prod() * structure.size(), most_atoms);
   return supercell(structure, counts.cast<int>().asDiagonal());

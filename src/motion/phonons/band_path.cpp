@@ -33,7 +33,8 @@ constexpr std::array<Route, 14> routes = {{
 
 const Route& route_for(const GroupSetting& group) {
   constexpr std::array last_groups = {2, 15, 74, 142, 194, 230};
-  const char family = std::string_view("amothc")[std::ranges::lower_bound(last_groups, group.number) - last_groups.begin()];
+  const char family =
+      std::string_view("amothc")[std::ranges::lower_bound(last_groups, group.number) - last_groups.begin()];
   const std::string lattice = {family, group.short_symbol[0] == 'A' ? 'C' : group.short_symbol[0]};
   return *std::ranges::find(routes, lattice, &Route::lattice);
 }
@@ -57,7 +58,9 @@ std::map<char, Vec3> special_points(const Crystal& crystal) {
 std::vector<PathPoint> band_path(const Crystal& crystal, int points) {
   const std::map<char, Vec3> special = special_points(crystal);
   const Words legs = split(route_for(crystal.group).stops, "|");
-  const auto length_of = [&](char from, char to) { return crystal.cartesian(special.at(to) - special.at(from)).norm(); };
+  const auto length_of = [&](char from, char to) {
+    return crystal.cartesian(special.at(to) - special.at(from)).norm();
+  };
   const auto name_of = [](char stop) { return stop == 'G' ? "Γ" : std::string(1, stop); };
   double total = 0;
   for (const std::string_view leg : legs) {

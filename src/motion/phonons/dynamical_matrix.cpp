@@ -13,13 +13,14 @@
 namespace druse::phonons {
 namespace {
 
-constexpr double same_distance = 1e-5;       // Å
+constexpr double same_distance = 1e-5;        // Å
 constexpr double vanishing_constant = 1e-11;  // eV/Å², which only rounding leaves
-constexpr double negligible_tail = 1e-6;     // of the largest constant
+constexpr double negligible_tail = 1e-6;      // of the largest constant
 
 /// From ω², in eV/Å²/u.
 double frequency_of(double eigenvalue) {
-  return std::copysign(std::sqrt(std::abs(eigenvalue) / units::dalton), eigenvalue) * units::ps / (2 * std::numbers::pi);
+  return std::copysign(std::sqrt(std::abs(eigenvalue) / units::dalton), eigenvalue) * units::ps /
+         (2 * std::numbers::pi);
 }
 
 /// The images of a vector that lie in or on the Wigner-Seitz cell of a reduced lattice.
@@ -40,7 +41,8 @@ std::vector<Vec3> shortest_images(const Vec3& vector, const Mat3& reduced) {
 
 }  // namespace
 
-DynamicalMatrix::DynamicalMatrix(const Supercell& supercell, const ForceConstants& constants, std::vector<double> masses)
+DynamicalMatrix::DynamicalMatrix(const Supercell& supercell, const ForceConstants& constants,
+                                 std::vector<double> masses)
     : masses_(std::move(masses)) {
   const Structure& cell = supercell.crystal().cell;
   const Mat3 to_fractional = cell.lattice.inverse();

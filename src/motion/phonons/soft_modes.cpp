@@ -5,6 +5,7 @@
 #include <map>
 #include <numbers>
 #include <ranges>
+#include <utility>
 
 #include "base/random.hpp"
 #include "crystal/lattice.hpp"
@@ -96,11 +97,19 @@ std::vector<Structure> distinct_distortions(const Supercell& holder, const Vec3&
 
 std::vector<Distortion> distortions_of(const Supercell& supercell, const DynamicalMatrix& matrix,
                                        const Spectrum& spectrum, double noise, const Breadth& breadth) {
+  if (spectrum.verdict(noise) == Verdict::stable) return {};
   const Crystal& crystal = supercell.crystal();
   const int most_cells = std::clamp(breadth.most_atoms / crystal.cell.size(), 1, longest_period);
+  // The softest wave need not fit any cell, but one near it may.
+  std::vector<Sample> near_softest;
+  for (int period = 1; period <= most_cells; ++period) {
+    const Vec3 q = (period * spectrum.softest().q).array().round() / period;
+    near_softest.push_back({q, 0, matrix.frequencies(q)});
+  }
   // By the gain in a double well, which grows with the frequency, against the size of the cell.
   std::map<long, std::pair<const Sample*, int>> promising;
-  for (const auto* samples : {&spectrum.commensurate, &spectrum.along_path, &spectrum.on_mesh}) {
+  for (const auto* samples :
+       {&spectrum.commensurate, &spectrum.along_path, &spectrum.on_mesh, &std::as_const(near_softest)}) {
     for (const Sample& sample : *samples) {
       const int period = period_of(sample.q, most_cells);
       if (period == 0 || sample.frequencies[0] >= -noise) continue;
@@ -114,8 +123,7 @@ std::vector<Distortion> distortions_of(const Supercell& supercell, const Dynamic
     const Supercell holder(crystal, multiple_holding(sample->q, period, crystal.cell.lattice));
     std::vector<Structure> structures = distinct_distortions(holder, sample->q, matrix.modes(sample->q));
     structures.resize(std::min<std::size_t>(structures.size(), breadth.directions));
-    for (Structure& structure : structures)
-      distortions.push_back({std::move(structure), sample->q});
+    for (Structure& structure : structures) distortions.push_back({std::move(structure), sample->q});
   }
   return distortions;
 }

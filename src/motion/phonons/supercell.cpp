@@ -21,8 +21,10 @@ double shortest_vector_of(const Mat3& lattice) { return NearestImage(lattice, 0)
 void Supercell::check_size(const Crystal& crystal, double cells) {
   const double limit = std::min(most_atoms, std::floor(most_pairs / crystal.cell.size()));
   if (cells * crystal.cell.size() <= limit) return;
-  fail("the supercell would have {:.0f} atoms, and the limit is {:.0f} for a primitive cell of {}; ask for a smaller one",
-       cells * crystal.cell.size(), limit, crystal.cell.size());
+  fail(
+      "the supercell would have {:.0f} atoms, and the limit is {:.0f} for a primitive cell of {}; ask for a smaller "
+      "one",
+      cells * crystal.cell.size(), limit, crystal.cell.size());
 }
 
 Supercell::Supercell(Crystal crystal, const IntMat3& multiple)
@@ -95,7 +97,8 @@ IntMat3 multiple_across(const Crystal& crystal, double width, int ample_atoms) {
   for (const char* centring : {"P", "A", "C", "I", "F", "R"}) {
     const Mat3 centred_axes = GroupSetting{.short_symbol = centring}.primitive_axes();
     for (int n = 0; n < choices.prod(); ++n) {
-      const IntVec3 box = least + IntVec3(n % choices.x(), n / choices.x() % choices.y(), n / choices.x() / choices.y());
+      const IntVec3 box =
+          least + IntVec3(n % choices.x(), n / choices.x() % choices.y(), n / choices.x() / choices.y());
       const Mat3 multiple = conventional * box.cast<double>().asDiagonal() * centred_axes;
       if (is_whole(multiple) && cost_of(multiple) < cost_of(best) && shortest_vector_of(lattice * multiple) >= width &&
           std::ranges::all_of(crystal.operations, [&](const Operation& op) { return keeps_lattice(op, multiple); }))

@@ -97,7 +97,8 @@ void PhononSettings::declare(Settings& settings) {
 
 void run_phonons(const Structure& structure, const PhononSettings& settings, Progress& progress,
                  const std::atomic<bool>& is_interrupted, const PhononListener& tell) {
-  Record record{.structure = settings.relax ? brought_to_rest(structure, settings, progress) : structure};
+  Record record;
+  record.structure = settings.relax ? brought_to_rest(structure, settings, progress) : structure;
   record.structure.pinned.clear();
   PreparedSearch prepared = workshop_for(record.structure, settings);
   const Farm farm =

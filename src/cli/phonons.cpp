@@ -72,7 +72,7 @@ class PhononsCommand final : public FileCommand {
                   : "No imaginary mode that fits a small cell leads lower.\n";
     }
     if (verdict == "unstable" && !phonons_.follow) text += "--follow relaxes along the imaginary modes.\n";
-    if (verdict == "doubtful") text += "A larger --width would settle the doubt.\n";
+    if (verdict == "doubtful") text += "A larger --width may settle the doubt.\n";
     return text + (out_.empty() ? "Add --out FOLDER for the dispersion and the density of states.\n"
                                 : fmt::format("Written to {}\n", out_.string()));
   }

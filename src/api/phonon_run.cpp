@@ -101,8 +101,8 @@ void run_phonons(const Structure& structure, const PhononSettings& settings, Pro
   record.structure = settings.relax ? brought_to_rest(structure, settings, progress) : structure;
   record.structure.pinned.clear();
   PreparedSearch prepared = workshop_for(record.structure, settings);
-  const Farm farm =
-      open_farm(prepared, {[&](std::string_view line) { progress.say(line); }, [&] { return is_interrupted.load(); }});
+  const Farm farm = open_farm(
+      prepared, {[&](std::string_view line) { progress.say(line); }, [&] { return is_interrupted.load(); }}, {}, [] {});
   const PhononSite site{prepared.problem, 1,        *farm.executor, farm.sizes.stages[0],
                         farm.threads,     progress, is_interrupted};
   PhononMethod method = settings.method;

@@ -20,9 +20,8 @@ struct Farm {
 
 /// `settle` is called when the window and the batch have been chosen, and may refuse them. `stored` holds those of a
 /// search that has results, or is null.
-Farm open_farm(
-    PreparedSearch& prepared, const FarmHost& host, const Document& stored = {},
-    const std::function<void()>& settle = [] {});
+Farm open_farm(PreparedSearch& prepared, const FarmHost& host, const Document& stored,
+               const std::function<void()>& settle);
 
 /// A search at one pressure, with its folder locked and its store and its farm open.
 class SearchSession {

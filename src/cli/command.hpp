@@ -55,6 +55,11 @@ class FileCommand : public Command {
   std::vector<Path> paths_;
 };
 
+/// The flag of a setting, and then its `--no-` form if it is a switch. None if it is an operand.
+std::vector<std::string> flags_of(const Setting& setting);
+
+inline constexpr const char* json_help = "Print the result as JSON.";
+
 std::unique_ptr<Command> search_command();
 std::unique_ptr<Command> list_command();
 std::unique_ptr<Command> export_command();
@@ -73,5 +78,8 @@ std::unique_ptr<Command> task_command();
 
 /// The page docs/settings.md.
 std::string reference_page(const std::vector<std::unique_ptr<Command>>& commands);
+
+/// What makes bash, zsh or fish complete the commands and their flags.
+std::string completion_script(const std::string& shell, const std::vector<std::unique_ptr<Command>>& commands);
 
 }  // namespace druse::cli

@@ -27,7 +27,7 @@ class CommandLine {
     }
     command.declare(settings_);
     for (const Setting& setting : settings_.all()) add_option(setting);
-    parser_->add_flag("--json", wants_json_, "Print the result as JSON.");
+    parser_->add_flag("--json", wants_json_, json_help);
   }
 
   [[nodiscard]] bool was_chosen() const { return parser_->parsed(); }
@@ -55,15 +55,15 @@ class CommandLine {
 
  private:
   void add_option(const Setting& setting) {
-    if (setting.key == "formula") return;  // an operand
-    const std::string flag = flags_.emplace_back(setting.flag());
+    const std::vector<std::string> flags = flags_of(setting);
+    if (flags.empty()) return;
+    flags_.insert(flags_.end(), flags.begin(), flags.end());
     const std::string help =
         without(setting.help, "`") + (setting.shown_value().empty() ? "" : fmt::format(" [{}]", setting.shown_value()));
-    if (std::holds_alternative<bool*>(setting.target)) {
-      const std::string& negation = flags_.emplace_back("--no-" + flag.substr(2));
-      parser_->add_flag(fmt::format("{},!{}", flag, negation), switches_[setting.key], help);
+    if (flags.size() > 1) {
+      parser_->add_flag(fmt::format("{},!{}", flags[0], flags[1]), switches_[setting.key], help);
     } else {
-      parser_->add_option(flag, words_[setting.key], help)->allow_extra_args(false)->type_name("VALUE");
+      parser_->add_option(flags[0], words_[setting.key], help)->allow_extra_args(false)->type_name("VALUE");
     }
   }
 
@@ -91,6 +91,8 @@ int run(int argc, char** argv) {
   app.require_subcommand(0, 1);
   bool wants_reference = false;
   app.add_flag("--reference", wants_reference, "Print all commands and settings as Markdown.");
+  std::string shell;
+  app.add_option("--completion", shell, "Print the completion script for bash, zsh or fish.")->type_name("SHELL");
   std::deque<CommandLine> lines;
   std::vector<std::string> names;
   for (const auto& command : commands) {
@@ -110,7 +112,11 @@ int run(int argc, char** argv) {
   for (CommandLine& line : lines) {
     if (line.was_chosen()) return line.run();
   }
-  std::cout << (wants_reference ? reference_page(commands) : app.help());
+  if (app.count("--completion") > 0) {
+    std::cout << completion_script(shell, commands);
+  } else {
+    std::cout << (wants_reference ? reference_page(commands) : app.help());
+  }
   return 0;
 }
 

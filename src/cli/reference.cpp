@@ -10,7 +10,7 @@ std::string table_of(const Settings& settings, bool has_keys, bool has_flags) {
   for (const Setting& setting : settings.all()) {
     text += "|";
     if (has_keys) text += fmt::format(" `{}` |", setting.key);
-    if (has_flags) text += setting.key == "formula" ? " |" : fmt::format(" `{}` |", setting.flag());
+    if (has_flags) text += flags_of(setting).empty() ? " |" : fmt::format(" `{}` |", setting.flag());
     text += fmt::format(" {} | {}{} |\n", setting.shown_value(), setting.help,
                         has_keys && setting.is_free_on_resume ? " May change on resuming." : "");
   }
@@ -18,6 +18,12 @@ std::string table_of(const Settings& settings, bool has_keys, bool has_flags) {
 }
 
 }  // namespace
+
+std::vector<std::string> flags_of(const Setting& setting) {
+  if (setting.key == "formula") return {};
+  if (!std::holds_alternative<bool*>(setting.target)) return {setting.flag()};
+  return {setting.flag(), "--no-" + setting.flag().substr(2)};
+}
 
 std::string reference_page(const std::vector<std::unique_ptr<Command>>& commands) {
   std::string page = R"(# Commands and settings

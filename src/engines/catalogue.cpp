@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <mutex>
 
 #include "base/child.hpp"
 #include "base/text.hpp"
@@ -178,11 +179,30 @@ LoadedEngine load_potential(const Table& name, const Composition& composition) {
   return loaded;
 }
 
+struct Guests {
+  std::mutex mutex;
+  std::map<std::string, GuestEngine::Loader> loaders;
+  int ever_registered = 0;
+};
+
+Guests& guests() {
+  static Guests all;
+  return all;
+}
+
+LoadedEngine load_named(const Table& name, const Purpose& purpose) {
+  GuestEngine::Loader load_guest;
+  {
+    const std::scoped_lock lock(guests().mutex);
+    if (guests().loaders.contains(name.text())) load_guest = guests().loaders.at(name.text());
+  }
+  return load_guest ? load_guest(purpose) : load_potential(name, purpose.composition);
+}
+
 LoadedEngine load_one(const Table& written, const Purpose& purpose,
                       std::shared_ptr<Luggage> luggage = std::make_shared<Luggage>()) {
   const Table item = written.carrying(luggage);
-  LoadedEngine loaded =
-      item.value().is_string() ? load_potential(item, purpose.composition) : load_table(item, purpose);
+  LoadedEngine loaded = item.value().is_string() ? load_named(item, purpose) : load_table(item, purpose);
   loaded.setting = item.value();
   loaded.luggage = std::move(luggage);
   return loaded;
@@ -226,6 +246,17 @@ std::vector<Table> stages_in(const Table& setting) {
 }
 
 }  // namespace
+
+GuestEngine::GuestEngine(Loader load) {
+  const std::scoped_lock lock(guests().mutex);
+  name_ = fmt::format("{}.guest", ++guests().ever_registered);
+  guests().loaders.emplace(name_, std::move(load));
+}
+
+GuestEngine::~GuestEngine() {
+  const std::scoped_lock lock(guests().mutex);
+  guests().loaders.erase(name_);
+}
 
 std::vector<LoadedEngine> load_engines(const Table& setting, const Purpose& purpose) {
   std::vector<LoadedEngine> engines;

@@ -35,6 +35,23 @@ struct LoadedEngine {
   }
 };
 
+/// An engine of the program that Druse is linked into. While this lives, a setting may give name() for an engine or a
+/// guide. A farm's nodes cannot load it.
+class GuestEngine {
+ public:
+  using Loader = std::function<LoadedEngine(const Purpose&)>;
+
+  explicit GuestEngine(Loader load);
+  ~GuestEngine();
+  GuestEngine(const GuestEngine&) = delete;
+  GuestEngine& operator=(const GuestEngine&) = delete;
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+ private:
+  std::string name_;
+};
+
 LoadedEngine load_packed_engine(const Document& packed, const Document& contents, const Purpose& purpose);
 
 /// The engines that a setting names, in order. Each item is an [engine] table, "dft", or the path of a potential

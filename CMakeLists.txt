@@ -10,12 +10,23 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# What is installed finds its libraries where the build did.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+# That leaves out folders within the project, where the launcher keeps conda's libraries.
+if(EXISTS ${PROJECT_SOURCE_DIR}/.env/conda-meta)
+  set(CMAKE_INSTALL_RPATH ${PROJECT_SOURCE_DIR}/.env/lib)
+endif()
 
+if(SKBUILD)
+  message(STATUS "If a library is not found below, see docs/install.md")
+endif()
 include(cmake/libraries.cmake)
 include(cmake/gpu.cmake)
 include(cmake/layers.cmake)
 add_subdirectory(src)
 add_subdirectory(bench EXCLUDE_FROM_ALL)
+include(cmake/install.cmake)
 
 if(DRUSE_TESTS)
   enable_testing()

@@ -3,6 +3,7 @@ project(Druse VERSION 0.1.0 DESCRIPTION "Crystal structure prediction" LANGUAGES
 
 option(DRUSE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(DRUSE_TESTS "Add the tests, which need GoogleTest and RapidCheck" OFF)
+option(DRUSE_PYTHON "Add Python's module, which needs pybind11" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -27,6 +28,10 @@ include(cmake/layers.cmake)
 add_subdirectory(src)
 add_subdirectory(bench EXCLUDE_FROM_ALL)
 include(cmake/install.cmake)
+
+if(DRUSE_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(DRUSE_TESTS)
   enable_testing()

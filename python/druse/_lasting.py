@@ -1,4 +1,4 @@
-"""A calculator's parameters in a form that can be stored."""
+"""Parameters and settings in a form that can be stored."""
 
 import json
 import os
@@ -12,6 +12,8 @@ def lasting_json(parameters: object) -> str:
     def plain(value: object) -> object:
         if isinstance(value, np.ndarray | np.generic):
             return value.tolist()
+        if isinstance(value, range):
+            return list(value)
         return os.fspath(value) if isinstance(value, os.PathLike) else type(value).__name__
 
     return json.dumps(parameters, default=plain, skipkeys=True)

@@ -16,6 +16,7 @@ from druse import _core, _run
 from druse._atoms import arrays_of, atoms_from, moved_copy, pinned_coordinates
 from druse._guests import AseEngine
 from druse._keywords import Engine, Location, is_guest, keywords_from
+from druse._lasting import lasting_json
 
 
 def search(
@@ -26,16 +27,17 @@ def search(
     progress: bool = True,
     **settings: object,
 ) -> _run.Run:
-    """Finds the stable structures of a formula, or runs a TOML file of settings. The same call again resumes.
+    """Finds the stable structures of a formula or a mixture, or runs a TOML file. The same call again resumes.
 
     With `progress`, it tells standard error how it goes.
     """
+    call = _search_call(_as_text(formula), {"engine": engine, "seeds": seeds, **settings})
     if is_guest(engine) and (not isinstance(engine, AseEngine) or engine.cheap):
         settings.setdefault("threads", 1)  # more would only wait for the calculator, and spoil its neighbour list
     with tempfile.TemporaryDirectory() as scratch:
         files = None if seeds is None else _as_files(seeds, Path(scratch))
         keywords = keywords_from({"engine": engine, "seeds": files, **settings})
-        summary = json.loads(_core.search(_as_text(formula), keywords, _own_program(), progress))
+        summary = json.loads(_core.search(_as_text(formula), keywords, _own_program(), call, progress))
     run = _run.open(summary["folder"])
     run.summary = summary
     return run
@@ -69,6 +71,11 @@ def generate(formula: str | Atoms, count: int = 1, **settings: object) -> list[A
 
 def _as_text(formula: Location | Atoms) -> str:
     return str(formula.get_chemical_formula()) if isinstance(formula, Atoms) else os.fspath(formula)
+
+
+def _search_call(formula: str, settings: dict[str, object]) -> str:
+    written = [f"{key}={value!r}" for key, value in json.loads(lasting_json(settings)).items() if value is not None]
+    return f"druse.search({', '.join([repr(formula), *written])})"
 
 
 def _as_files(seeds: Atoms | Location | Sequence[Atoms | Location], folder: Path) -> list[Location]:

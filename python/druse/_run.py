@@ -31,12 +31,10 @@ class Run(Sequence[Atoms]):
     summary: dict[str, Any]
     """From `search`, what `druse search --json` prints. From `open`, empty."""
 
-    def __init__(self, location: str, stores: list[str], selection: _core.Keywords) -> None:
+    def __init__(self, location: str, selection: _core.Keywords) -> None:
         self.location = location
         self.summary = {}
-        self._stores = stores
-        ranked = _structures_in(entry for store in stores for entry in _core.read_ranking(store, selection))
-        self._ranked = sorted(ranked, key=lambda atoms: atoms.info["pressure_gpa"])
+        self._ranked = _structures_in(_core.read_ranking(location, selection))
 
     @overload
     def __getitem__(self, index: int) -> Atoms: ...
@@ -60,12 +58,12 @@ class Run(Sequence[Atoms]):
 
     def candidates(self) -> list[Atoms]:
         """Every stored structure, ranked or not, in the order of storing. They are read now."""
-        return _structures_in(self._every_record())
+        return _structures_in(_core.read_candidates(self.location))
 
     def rows(self, *, candidates: bool = False) -> list[dict[str, Any]]:
         """A dict for each ranked structure; or for every candidate, failures included."""
         if candidates:
-            return [json.loads(description) for description, _, _ in self._every_record()]
+            return [json.loads(description) for description, _, _ in _core.read_candidates(self.location)]
         return [dict(atoms.info) for atoms in self._ranked]
 
     def to_pandas(self, *, candidates: bool = False) -> pandas.DataFrame:
@@ -74,8 +72,9 @@ class Run(Sequence[Atoms]):
 
         return pandas.DataFrame(self.rows(candidates=candidates))
 
-    def _every_record(self) -> Iterable[_core.RecordEntry]:
-        return (entry for store in self._stores for entry in _core.read_candidates(store))
+    def transitions(self) -> list[dict[str, Any]]:
+        """Those between the pressures of a series, as `druse list --json` prints them. They are read now."""
+        return list(json.loads(_core.read_transitions(self.location)))
 
 
 def _structures_in(entries: Iterable[_core.RecordEntry]) -> list[Atoms]:
@@ -91,10 +90,6 @@ def _structures_in(entries: Iterable[_core.RecordEntry]) -> list[Atoms]:
 def open(run: Location, *, top: int | None = None, stage: int | None = None) -> Run:
     """Reads a search, finished or not: a folder, or an address in MongoDB. The keywords are those of `druse list`."""
     location = os.fspath(run)
-    stores = []
-    if Path(location).is_dir():
+    if Path(location).exists():
         location = str(Path(location).resolve())
-        # A search at several pressures has a folder for each.
-        if not _core.holds_store(location):
-            stores = [str(inner) for inner in sorted(Path(location).iterdir()) if _core.holds_store(str(inner))]
-    return Run(location, stores or [location], keywords_from({"top": top, "stage": stage}))
+    return Run(location, keywords_from({"top": top, "stage": stage}))

@@ -35,9 +35,9 @@ PYBIND11_MODULE(_core, module) {
   module.def("search", run_a_search);
   module.def("relax", relax_atoms);
   module.def("generate", generate_atoms);
-  module.def("holds_store", holds_store);
   module.def("read_ranking", read_ranking);
   module.def("read_candidates", read_candidates);
+  module.def("read_transitions", read_transitions);
 }
 
 }  // namespace druse::python

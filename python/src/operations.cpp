@@ -1,7 +1,7 @@
 #include "operations.hpp"
 
 #include "api/generate.hpp"
-#include "api/run_search.hpp"
+#include "api/search_outcome.hpp"
 #include "base/team.hpp"
 #include "base/text.hpp"
 #include "base/threads.hpp"
@@ -10,14 +10,6 @@
 
 namespace druse::python {
 namespace {
-
-Document outcome_of(const SearchSettings& settings, Progress& progress, const std::atomic<bool>& is_interrupted) {
-  const SearchResult result = run_search(settings, progress, is_interrupted);
-  return {{"folder", result.folder.string()},
-          {"best", describe(result.ranking[0])},
-          {"relaxations", result.relaxations},
-          {"seconds", result.seconds}};
-}
 
 void prepare_for_nodes(FarmSettings& farm, const Keywords& keywords, const std::string& program) {
   if (keywords.has_guests()) {
@@ -32,7 +24,7 @@ void prepare_for_nodes(FarmSettings& farm, const Keywords& keywords, const std::
 }  // namespace
 
 std::string run_a_search(const std::string& formula, const Keywords& keywords, const std::string& program,
-                         bool shows_progress) {
+                         const std::string& call, bool shows_progress) {
   SearchSettings search;
   Settings settings;
   search.declare(settings);
@@ -42,10 +34,11 @@ std::string run_a_search(const std::string& formula, const Keywords& keywords, c
     search.formula = formula;
   }
   keywords.assign_to(settings);
+  search.command_line = without_passwords(call);
   if (search.farm.chosen_kind() != FarmKind::threads) prepare_for_nodes(search.farm, keywords, program);
   return text_of(run_interruptibly([&](const std::atomic<bool>& is_interrupted) {
     Progress progress(shows_progress ? stderr : nullptr);
-    return outcome_of(search, progress, is_interrupted);
+    return search_outcome(search, progress, is_interrupted).json;
   }));
 }
 

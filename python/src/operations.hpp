@@ -10,9 +10,10 @@ namespace druse::python {
 /// A structure, and what is known of it as JSON.
 using Described = std::pair<StructureArrays, std::string>;
 
-/// Returns what `druse search --json` prints. `program` is the druse command, for a farm's nodes.
+/// Returns what `druse search --json` prints. `program` is the druse command, for a farm's nodes; `call` is for the
+/// report.
 std::string run_a_search(const std::string& formula, const Keywords& keywords, const std::string& program,
-                         bool shows_progress);
+                         const std::string& call, bool shows_progress);
 
 std::pair<Described, EvaluationArrays> relax_atoms(const StructureArrays& start,
                                                    const std::vector<std::array<bool, 3>>& pinned,

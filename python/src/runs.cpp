@@ -1,6 +1,7 @@
 #include "runs.hpp"
 
-#include "api/results.hpp"
+#include "api/run_notes.hpp"
+#include "api/search_outcome.hpp"
 #include "base/units.hpp"
 #include "interruption.hpp"
 
@@ -13,22 +14,24 @@ struct ReadRecord {
   double energy;
 };
 
-/// read(store, add) calls add(description, record) for each one that it wants.
+/// For each search of the run, read(store, folder, add) calls add(description, record) for each one that it wants.
 template <class Read>
 std::vector<RecordEntry> entries_from(const std::string& run, const Read& read) {
   const auto records = run_interruptibly([&](const std::atomic<bool>& is_interrupted) {
     std::vector<ReadRecord> found;
-    const auto store = open_store(run);
-    const Document settings = store->settings();
-    if (settings.is_null()) return found;
-    const double pressure = settings.at("pressure");
-    read(*store, [&](Document description, const Record& record) {
-      if (is_interrupted) fail("interrupted");
-      description["pressure_gpa"] = pressure;
-      const Structure& structure = record.structure;
-      const double energy = record.enthalpy * structure.size() - pressure * units::gpa * structure.volume();
-      found.push_back({text_of(description), record.status == Status::failed ? Structure() : structure, energy});
-    });
+    for (const Path& search : searches_in(run)) {
+      const auto store = open_store(search);
+      const Document settings = store->settings();
+      if (settings.is_null()) continue;
+      const double pressure = settings.at("pressure");
+      read(*store, folder_of_run(search), [&](Document description, const Record& record) {
+        if (is_interrupted) fail("interrupted");
+        description["pressure_gpa"] = pressure;
+        const Structure& structure = record.structure;
+        const double energy = record.enthalpy * structure.size() - pressure * units::gpa * structure.volume();
+        found.push_back({text_of(description), record.status == Status::failed ? Structure() : structure, energy});
+      });
+    }
     return found;
   });
   std::vector<RecordEntry> entries;
@@ -41,25 +44,25 @@ std::vector<RecordEntry> entries_from(const std::string& run, const Read& read) 
 
 }  // namespace
 
-bool holds_store(const std::string& folder) {
-  return std::filesystem::exists(Path(folder) / store_file_name) ||
-         std::filesystem::exists(Path(folder) / store_pointer_name);
-}
-
 std::vector<RecordEntry> read_ranking(const std::string& run, const Keywords& keywords) {
   RankingSelection selection;
   Settings settings;
   selection.declare(settings);
   keywords.assign_to(settings);
-  return entries_from(run, [&](const Store& store, const auto& add) {
-    for (const RankedStructure& ranked : selection.read(store)) add(describe(ranked), ranked.record);
+  return entries_from(run, [&](const Store& store, const Path& folder, const auto& add) {
+    for (const RankedStructure& ranked : selection.read(store, folder)) add(describe(ranked), ranked.record);
   });
 }
 
 std::vector<RecordEntry> read_candidates(const std::string& run) {
-  return entries_from(run, [](const Store& store, const auto& add) {
+  return entries_from(run, [](const Store& store, const Path& /*folder*/, const auto& add) {
     store.for_each_record([&](const Record& record) { add(describe(record), record); });
   });
+}
+
+std::string read_transitions(const std::string& run) {
+  const py::gil_scoped_release no_gil;
+  return text_of(RunNotes::of(run).series.empty() ? Document::array() : series_summary(run).json.at("transitions"));
 }
 
 }  // namespace druse::python

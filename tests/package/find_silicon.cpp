@@ -1,4 +1,4 @@
-#include <druse/api/run_search.hpp>
+#include <druse/api/search_outcome.hpp>
 #include <iostream>
 
 int main() try {
@@ -9,8 +9,7 @@ int main() try {
 
   druse::Progress progress(stderr);
   const std::atomic<bool> is_interrupted = false;
-  const druse::SearchResult result = druse::run_search(search, progress, is_interrupted);
-  std::cout << druse::Document{{"best", druse::describe(result.ranking[0])}} << '\n';
+  std::cout << druse::search_outcome(search, progress, is_interrupted).json << '\n';
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 2;

@@ -1,4 +1,4 @@
-"""Uses the installed package, and prints its best structure as `druse search --json` does."""
+"""Uses the installed package, and prints what `druse search --json` does."""
 
 import json
 from importlib.resources import files
@@ -12,4 +12,4 @@ assert (files("druse") / "py.typed").is_file()
 assert (files("druse") / "_core.pyi").is_file()
 assert druse.relax(bulk("Cu"), EMT()).info["converged"]
 assert druse.Calculator("dft:coarse").get_potential_energy(bulk("Si")) < 0
-print(json.dumps({"best": druse.search("Si8", engine="Si.tersoff", max_relaxations=200).best.info}))
+print(json.dumps(druse.search("Si8", engine="Si.tersoff", max_relaxations=200).summary))

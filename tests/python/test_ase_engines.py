@@ -39,6 +39,14 @@ def test_emt_finds_close_packed_copper():
     assert run.best.get_potential_energy() == pytest.approx(EMT().get_potential_energy(run.best), abs=1e-6)
 
 
+def test_it_serves_a_mixture_at_two_pressures():
+    seed = bulk("CuAu", "cesiumchloride", a=3.1)
+    run = druse.search("Cu-Au", EMT(), seeds=seed, max_atoms=2, max_relaxations=8, finalists=1, pressure=[0, 5])
+    assert {(atoms.info["pressure_gpa"], len(set(atoms.numbers))) for atoms in run} == {(0, 1), (0, 2), (5, 1), (5, 2)}
+    for atoms in run:
+        assert atoms.get_potential_energy() == pytest.approx(EMT().get_potential_energy(atoms), abs=1e-6)
+
+
 def test_relax_reaches_the_pressure_by_the_calculators_own_account():
     relaxed = druse.relax(shaken("Cu"), EMT(), pressure=10)
     np.testing.assert_allclose(EMT().get_stress(relaxed) / units.GPa, [-10, -10, -10, 0, 0, 0], atol=0.03)

@@ -35,10 +35,31 @@ def test_open_reads_a_run_for_pandas():
     assert [atoms.info["id"] for atoms in run.candidates()] == list(table[table["status"] != "failed"]["id"])
 
 
-def test_open_reads_a_folder_of_pressures_in_their_order():
-    for pressure in 10, 5:
-        druse.search("Si2", TERSOFF, max_relaxations=10, pressure=pressure, out=f"series/{pressure}GPa")
-    assert [atoms.info["pressure_gpa"] for atoms in druse.open("series", top=1)] == [5, 10]
+def test_a_series_gives_each_pressure_in_turn_and_the_transitions():
+    run = druse.search("Si2", TERSOFF, max_atoms=2, max_relaxations=100, pressure=[50, 0], out="series")
+    assert len(run.summary["searches"]) == 2
+    low, high = druse.open("series", top=1)
+    assert (low.info["pressure_gpa"], high.info["pressure_gpa"]) == (0, 50)
+    assert low.info["space_group"] == 227 != high.info["space_group"]
+    assert high.get_potential_energy() == pytest.approx(druse.Calculator(TERSOFF).get_potential_energy(high))
+    assert run.transitions() == command_line("list", "series")["transitions"] != []
+    assert set(run.to_pandas(candidates=True)["pressure_gpa"]) == {0, 50}
+
+
+def test_a_mixture_gives_its_hull():
+    run = druse.search("Ni-Al", "NiAlH_jea.eam.alloy", max_atoms=4, max_relaxations=300)
+    stable = druse.open(run.location).to_pandas().query("is_stable")
+    assert list(stable["id"]) == [entry["id"] for entry in run.summary["stable"]]
+    assert {("AlNi", 221), ("AlNi3", 221)} <= set(zip(stable["formula"], stable["space_group"], strict=True))
+    assert run.transitions() == []
+    write("hull.extxyz", run)
+    assert [atoms.info["is_stable"] for atoms in read("hull.extxyz", ":")] == [row["is_stable"] for row in run.rows()]
+
+
+def test_the_report_has_the_call():
+    run = druse.search("Si2", TERSOFF, units=range(1, 3), max_relaxations=5, breed=False)
+    call = "druse.search('Si2', engine='Si.tersoff', units=[1, 2], max_relaxations=5, breed=False)"
+    assert call in Path(run.summary["report"]).read_text()
 
 
 def test_keywords_override_a_file():

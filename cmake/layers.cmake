@@ -7,7 +7,7 @@ target_compile_definitions(druse_options INTERFACE
   DRUSE_VERSION="${PROJECT_VERSION}")
 target_compile_options(druse_options INTERFACE
   -Wall -Wextra -Wshadow -Wno-psabi -Wno-missing-field-initializers -fno-math-errno -ffp-contract=fast)
-# The same libraries go into Python's module. With hidden symbols, that costs the program nothing.
+# The same libraries go into Python's module. Hidden symbols keep their calls direct, and open to inlining.
 target_compile_options(druse_options INTERFACE -fPIC -fvisibility=hidden -fvisibility-inlines-hidden)
 # Complex products need no checks for infinities.
 target_compile_options(druse_options INTERFACE "$<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range>")

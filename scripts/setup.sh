@@ -37,8 +37,9 @@ install_packages() {
   ((EUID == 0)) || as_root=(sudo)
   if command -v apt-get >/dev/null && { ((EUID == 0)) || sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v; }; }; then
     echo "druse: installing ${missing[*]}"
-    "${as_root[@]}" apt-get update -qq
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+    # Two at once take turns.
+    flock "$root/scripts" "${as_root[@]}" apt-get update -qq
+    flock "$root/scripts" "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
   elif conda_client >/dev/null; then
     echo "druse: apt cannot be used, so the libraries come from conda-forge, into $root/.env"
     create_environment "$root/environment.yml" "$root/.env"

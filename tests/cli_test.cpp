@@ -1,6 +1,8 @@
 #include <csignal>
+#include <iomanip>
 #include <thread>
 
+#include "base/text.hpp"
 #include "formats/structure_file.hpp"
 #include "store/location.hpp"
 #include "support.hpp"
@@ -151,6 +153,26 @@ TEST(Program, OneVacancyMakesAnotherStructure) {
   large.fractional.pop_back();
   const auto vacancy = scratch.file("vacancy.vasp", format_structure(Format::poscar, large));
   EXPECT_EQ(run(scratch, {"compare", perfect, vacancy, "--json"}).json()["same"], false);
+}
+
+TEST(Docs, TheTutorialLeadsToACheckedDiamond) {
+  const Scratch folder;
+  const std::string tutorial = read_text(repository() / "docs/tutorial.md");
+  std::map<std::string, std::string> outputs;
+  for (const std::string_view line : split(tutorial, "\n")) {
+    if (!line.starts_with("    ./druse ")) continue;
+    Arguments words;
+    std::istringstream command{std::string(line.substr(12))};
+    for (std::string word; command >> std::quoted(word);) words.push_back(word);
+    const Finished finished = run(folder, words);
+    ASSERT_EQ(finished.exit_code, 0) << line << finished.errors;
+    outputs[words[0]] = finished.output;
+  }
+  EXPECT_THAT(outputs["search"], HasSubstr("Best: Si2, Fd-3m"));
+  EXPECT_THAT(outputs["list"], HasSubstr(", tie"));
+  EXPECT_THAT(outputs["phonons"], AllOf(HasSubstr("stable"), ::testing::Not(HasSubstr("unstable"))));
+  EXPECT_THAT(outputs["relax"], AllOf(HasSubstr("Fd-3m"), HasSubstr("Band gap     0.7")));
+  EXPECT_EQ(run(folder, {"info", "POSCAR", "--json"}).json()["space_group"], 227);
 }
 
 TEST(Docs, ReferencePageIsCurrent) {

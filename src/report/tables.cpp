@@ -53,7 +53,7 @@ std::string ranking_table(std::span<const RankedStructure> ranking) {
     const Record& record = ranking[i].record;
     text += fmt::format(
         row, i + 1, record.id, record.structure.composition().formula(), group_label(record.space_group),
-        enthalpy_or_dash(record.enthalpy), fmt::format("{:.2f}", 1e3 * (record.enthalpy - ranking[0].record.enthalpy)),
+        enthalpy_or_dash(record.enthalpy), fmt::format("{:.2f}", 1e3 * ranking[i].height),
         fmt::format("{:.3f}", record.structure.volume_per_atom()), ranking[i].times_found, remarks_on(ranking[i]));
   }
   if (ranking.size() > 1 && ranking[1].tied_within) {

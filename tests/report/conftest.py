@@ -1,6 +1,6 @@
 """Real searches, and headless Chromium to open their reports in.
 
-Needs Debian's chromium, chromium-driver, python3-selenium and python3-pytest. DRUSE names the program.
+scripts/test --report installs what they need, and runs them. DRUSE may name another program.
 """
 
 import json

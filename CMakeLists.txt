@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Druse VERSION 0.1.0 DESCRIPTION "Crystal structure prediction" LANGUAGES C CXX)
 
 option(DRUSE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(DRUSE_FPGA "Add the simulator of the FPGA in rtl/, which needs Verilator" OFF)
 option(DRUSE_TESTS "Add the tests, which need GoogleTest and RapidCheck" OFF)
 option(DRUSE_PYTHON "Add Python's module, which needs pybind11" OFF)
 
@@ -27,6 +28,9 @@ include(cmake/gpu.cmake)
 include(cmake/layers.cmake)
 add_subdirectory(src)
 add_subdirectory(bench EXCLUDE_FROM_ALL)
+if(DRUSE_FPGA)
+  add_subdirectory(rtl EXCLUDE_FROM_ALL)
+endif()
 include(cmake/install.cmake)
 
 if(DRUSE_PYTHON)

@@ -9,3 +9,7 @@ target_precompile_headers(druse_transform_timer REUSE_FROM druse_headers)
 add_executable(druse_orbital_timer orbital_timer.cpp)
 target_link_libraries(druse_orbital_timer PRIVATE druse_api)
 target_precompile_headers(druse_orbital_timer REUSE_FROM druse_headers)
+
+add_executable(druse_fpga_timer fpga_timer.cpp)
+target_link_libraries(druse_fpga_timer PRIVATE druse_api)
+target_precompile_headers(druse_fpga_timer REUSE_FROM druse_headers)

@@ -23,7 +23,7 @@ Document time_steps(const std::vector<std::string>& arguments) {
   Orbitals psi;
   for (const int bands : functional.bands()) {
     const BlockPtr rough = space.upload(random_orbitals(functional.waves(), bands, bands, random));
-    psi.push_back(orthonormalised(space, *orthonormalised(space, *rough)));
+    psi.push_back(space.orthonormalised(*space.orthonormalised(*rough)));
   }
   MovingOrbitals orbitals(functional, ElectronSettings().mass_cutoff);
   orbitals.mass = 400;

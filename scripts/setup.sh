@@ -12,7 +12,7 @@ test_packages=(libgtest-dev libgmock-dev librapidcheck-dev quantum-espresso-data
 uses_conda() { [[ -d $root/.env/conda-meta ]]; }
 
 is_stale() {
-  [[ ! -x $1 || -n $(find "$root"/{src,cmake,CMakeLists.txt,CMakePresets.json} -newer "$1" -print -quit) ]]
+  [[ ! -x $1 || -n $(find "$root"/{src,rtl,cmake,CMakeLists.txt,CMakePresets.json} -newer "$1" -print -quit) ]]
 }
 
 conda_client() {
@@ -75,6 +75,11 @@ gpu_back_end() {
   else
     echo OFF
   fi
+}
+
+build_fpga_simulator() {
+  install_packages verilator
+  build release druse_fpga_sim -DDRUSE_FPGA=ON
 }
 
 # build PRESET TARGET [CMAKE OPTION...]. Two at once take turns.

@@ -11,5 +11,6 @@ set_source_files_properties(support.cpp PROPERTIES
 add_dependencies(druse_tests druse)
 
 include(GoogleTest)
-# Those that need a server are run by tests/cluster, and the emulator's slow ones by scripts/check-gpu-builds.
-gtest_discover_tests(druse_tests TEST_FILTER -MongoDB/*:*Slowly* DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
+# Those that need a server are run by tests/cluster, the emulator's slow ones by scripts/check-gpu-builds, and the
+# FPGA's by scripts/test --fpga.
+gtest_discover_tests(druse_tests TEST_FILTER -MongoDB/*:*Slowly*:Fpga* DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)

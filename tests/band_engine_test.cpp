@@ -9,18 +9,54 @@
 #include "support.hpp"
 #include "waves/dense_algebra.hpp"
 #include "waves/fourier_grid.hpp"
+#include "waves/fpga/board.hpp"
 
 namespace druse::test {
 namespace {
 
 constexpr std::array both_precisions = {Precision::full, Precision::single};
 
-/// Each instruction set, and then the emulator at one width, which these kernels hardly depend on.
-void on_every_back_end(const std::function<void(const gpu::DevicePtr&)>& check) {
-  on_every_simd_target([&] { check(nullptr); });
-  SCOPED_TRACE("emulated");
-  check(gpu::emulated_device(64));
-}
+struct RandomProblem;
+
+enum class BackEnds : std::uint8_t { of_the_host, fpga, stalling_fpgas };
+
+class BandEngineOn : public ::testing::TestWithParam<BackEnds> {
+ protected:
+  using Check = std::function<void(const BandDevice&, Precision)>;
+
+  /// The CPU, or the board. Three chips get unequal shares.
+  static BandDevice first_device() {
+    if (GetParam() == BackEnds::of_the_host) return {};
+    return GetParam() == BackEnds::fpga
+               ? fpga::simulated_board(1)
+               : fpga::simulated_board(3, {.latency = 7, .bytes_a_cycle = 13, .stall_chance = 0.3});
+  }
+
+  static void in_each_precision(const BandDevice& device, const Check& check) {
+    Team team(1);
+    for (const Precision precision : both_precisions) {
+      if (band_engine_on(device, team)->supports(precision)) check(device, precision);
+    }
+  }
+
+  /// On the host: each instruction set, and then the emulator at one width, which these kernels hardly depend on.
+  static void on_each(const Check& check) {
+    if (GetParam() != BackEnds::of_the_host) return in_each_precision(first_device(), check);
+    on_every_simd_target([&] { in_each_precision({}, check); });
+    SCOPED_TRACE("emulated");
+    in_each_precision(gpu::emulated_device(64), check);
+  }
+
+  static IntVec3 grid_from(const IntVec3& least) {
+    Team team(1);
+    return band_engine_on(first_device(), team)->grid_from(least);
+  }
+
+  static void expect_as_fftw(const RandomProblem& problem);
+};
+
+INSTANTIATE_TEST_SUITE_P(Host, BandEngineOn, ::testing::Values(BackEnds::of_the_host));
+INSTANTIATE_TEST_SUITE_P(Fpga, BandEngineOn, ::testing::Values(BackEnds::fpga, BackEnds::stalling_fpgas));
 
 double rounding_of(Precision precision) { return precision == Precision::full ? 1e-13 : 3e-6; }
 
@@ -104,7 +140,7 @@ struct RandomProblem {
   }
 
   [[nodiscard]] std::pair<BandMatrix, Eigen::VectorXd> by_engine(Precision precision, int threads,
-                                                                 const gpu::DevicePtr& device = nullptr) const {
+                                                                 const BandDevice& device) const {
     Team team(threads);
     const auto space = band_engine_on(device, team)->space(waves, {}, precision);
     const BlockPtr block = space->upload(psi);
@@ -112,58 +148,82 @@ struct RandomProblem {
     space->add_density(*block, weights, density);
     return {space->download(*space->apply_potential(LocalPotential(grid, potential), *block)), density.values()};
   }
-
-  void expect_as_fftw() const {
-    SCOPED_TRACE(testing::Message() << "grid " << grid.transpose() << ", k " << waves.k.transpose() << ", bands "
-                                    << psi.cols());
-    const auto wanted = by_fftw();
-    on_every_back_end([&](const gpu::DevicePtr& device) {
-      for (const Precision precision : both_precisions) {
-        const auto got = by_engine(precision, 1, device);
-        EXPECT_LT(relative_error(got.first, wanted.first), rounding_of(precision));
-        EXPECT_LT(relative_error(got.second, wanted.second), 10 * rounding_of(precision));
-      }
-    });
-  }
 };
 
-TEST(BandEngine, AgreesWithFftwOnAnyGridPointAndNumberOfBands) {
-  for_all(40, [](Random& random) {
-    const auto side = [&] { return smooth_size(6 + random.below(12)); };
-    RandomProblem({side(), side(), side()}, 1 + random.below(44), random).expect_as_fftw();
+void BandEngineOn::expect_as_fftw(const RandomProblem& problem) {
+  SCOPED_TRACE(testing::Message() << "grid " << problem.grid.transpose() << ", k " << problem.waves.k.transpose()
+                                  << ", bands " << problem.psi.cols());
+  const auto wanted = problem.by_fftw();
+  on_each([&](const BandDevice& device, Precision precision) {
+    const auto got = problem.by_engine(precision, 1, device);
+    EXPECT_LT(relative_error(got.first, wanted.first), rounding_of(precision));
+    EXPECT_LT(relative_error(got.second, wanted.second), 10 * rounding_of(precision));
   });
 }
 
-TEST(BandEngine, AgreesWithFftwForEveryLengthOnEveryAxis) {
+TEST_P(BandEngineOn, AgreesWithFftwOnAnyGridPointAndNumberOfBands) {
+  for_all(40, [](Random& random) {
+    const auto side = [&] { return 6 + random.below(12); };
+    expect_as_fftw({grid_from({side(), side(), side()}), 1 + random.below(44), random});
+  });
+}
+
+TEST_P(BandEngineOn, AgreesWithFftwForEveryLengthOnEveryAxis) {
   Random random(3);
-  for (int length = 1, axis = 0; length <= 640; length = smooth_size(length + 1), ++axis) {
-    IntVec3 grid(8, 6, 9);
-    grid[axis % 3] = length;
-    RandomProblem(grid, 2, random).expect_as_fftw();
+  const bool is_host = GetParam() == BackEnds::of_the_host;
+  for (int length = 0, axis = 0; length < (is_host ? 640 : 256);) {
+    length = grid_from(IntVec3::Constant(length + 1)).x();
+    for (int turn = 0; turn < (is_host ? 1 : 3); ++turn) {
+      IntVec3 grid(8, 6, 9);
+      grid[axis++ % 3] = length;
+      expect_as_fftw({grid_from(grid), 2, random});
+    }
   }
 }
 
-TEST(BandEngine, GivesTheSameBitsOnAnyNumberOfThreads) {
+TEST_P(BandEngineOn, GivesTheSameBitsOnAnyNumberOfThreads) {
   for_all(4, [](Random& random) {
-    const RandomProblem problem({40, 36, 30}, 19, random);
-    for (const Precision precision : both_precisions)
-      EXPECT_TRUE(problem.by_engine(precision, 1) == problem.by_engine(precision, 3));
+    const RandomProblem problem(GetParam() == BackEnds::of_the_host ? IntVec3(40, 36, 30) : IntVec3(16, 16, 16), 19,
+                                random);
+    in_each_precision(first_device(), [&](const BandDevice& device, Precision precision) {
+      EXPECT_TRUE(problem.by_engine(precision, 1, device) == problem.by_engine(precision, 3, device));
+    });
   });
 }
 
-TEST(BandEngine, RefusesAGridThatItCannotUse) {
+TEST_P(BandEngineOn, RefusesAGridThatItCannotUse) {
   Random random(1);
   RandomProblem problem({16, 16, 16}, 1, random);
   const auto error_on = [&](const IntVec3& grid) {
     problem.grid = grid;
     problem.potential.setZero(grid.prod());
-    return error_of([&] { std::ignore = problem.by_engine(Precision::full, 1); });
+    return error_of([&] { std::ignore = problem.by_engine(Precision::single, 1, first_device()); });
   };
   EXPECT_THAT(error_on({21, 16, 16}), HasSubstr("factors"));
   EXPECT_THAT(error_on({16, 3, 16}), HasSubstr("do not fit"));
+  EXPECT_THAT(error_on({16, 20, 16}), HasSubstr(GetParam() == BackEnds::of_the_host ? "no error" : "powers of two"));
 }
 
-TEST(BandEngine, ProductsAreThoseOfPlainMatrices) {
+TEST_P(BandEngineOn, OrthonormalisesAsGramAndSchmidt) {
+  for_all(6, [](Random& random) {
+    const PlaneWaves waves(Mat3::Identity() * random.uniform(8, 12), Vec3::Zero(), 5);
+    BandMatrix psi = random_bands(waves.size(), 1 + random.below(40), false, random);
+    psi.row(0).imag().setZero();
+    BandMatrix wanted = psi;
+    for (int j = 0; j < psi.cols(); ++j) {
+      for (int i = 0; i < j; ++i) wanted.col(j) -= wanted.col(i).dot(wanted.col(j)).real() * wanted.col(i);
+      wanted.col(j).normalize();
+    }
+    on_each([&](const BandDevice& device, Precision precision) {
+      Team team(1);
+      const auto space = band_engine_on(device, team)->space(waves, {}, precision);
+      EXPECT_LT(relative_error(space->download(*space->orthonormalised(*space->upload(psi))), wanted),
+                rounding_of(precision));
+    });
+  });
+}
+
+TEST_P(BandEngineOn, ProductsAreThoseOfPlainMatrices) {
   for_all(12, [](Random& random) {
     const RandomProblem problem({24, 20, 27}, 1 + random.below(50), random);
     const bool is_real = problem.waves.is_real;
@@ -174,8 +234,8 @@ TEST(BandEngine, ProductsAreThoseOfPlainMatrices) {
       return is_real ? product.real().cast<Complex>() : product;
     };
     Team team(2);
-    for (const Precision precision : both_precisions) {
-      const auto space = cpu_band_engine(team)->space(problem.waves, {}, precision);
+    in_each_precision(first_device(), [&](const BandDevice& device, Precision precision) {
+      const auto space = band_engine_on(device, team)->space(problem.waves, {}, precision);
       const BlockPtr block_a = space->upload(a);
       const BlockPtr block_b = space->upload(b);
       const double limit = rounding_of(precision);
@@ -186,11 +246,11 @@ TEST(BandEngine, ProductsAreThoseOfPlainMatrices) {
       const std::vector chosen = {static_cast<int>(a.cols()) - 1, 0};
       EXPECT_LT(relative_error<BandMatrix>(space->download(*space->select(*block_a, chosen)), a(Eigen::all, chosen)),
                 limit);
-    }
+    });
   });
 }
 
-TEST(BandEngine, ProjectorsActAsTheirMatrix) {
+TEST_P(BandEngineOn, ProjectorsActAsTheirMatrix) {
   for_all(10, [](Random& random) {
     const RandomProblem problem({20, 24, 18}, 1 + random.below(44), random);
     const PlaneWaves& waves = problem.waves;
@@ -216,16 +276,14 @@ TEST(BandEngine, ProjectorsActAsTheirMatrix) {
     if (waves.is_real) projections.imag().setZero();
     const BandMatrix wanted =
         problem.psi + beta * (set.strengths.replicate(std::ssize(set.positions), 1).asDiagonal() * projections);
-    on_every_back_end([&](const gpu::DevicePtr& device) {
+    on_each([&](const BandDevice& device, Precision precision) {
       Team team(2);
-      for (const Precision precision : both_precisions) {
-        const auto space = band_engine_on(device, team)->space(waves, std::array{set}, precision);
-        const BlockPtr block = space->upload(problem.psi);
-        space->add_projectors(*space->times_strengths(*space->project(*block)), *block);
-        const BandMatrix got = space->download(*block);
-        EXPECT_LT(relative_error(got, wanted), rounding_of(precision));
-        EXPECT_TRUE(!waves.starts_at_origin() || got.row(0).imag().isZero(0));
-      }
+      const auto space = band_engine_on(device, team)->space(waves, std::array{set}, precision);
+      const BlockPtr block = space->upload(problem.psi);
+      space->add_projectors(*space->times_strengths(*space->project(*block)), *block);
+      const BandMatrix got = space->download(*block);
+      EXPECT_LT(relative_error(got, wanted), rounding_of(precision));
+      EXPECT_TRUE(!waves.starts_at_origin() || got.row(0).imag().isZero(0));
     });
   });
 }

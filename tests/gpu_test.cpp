@@ -60,8 +60,9 @@ TEST_P(EachDevice, SumsTheEnergyOfOverlappingMolecules) {
   std::string atoms;
   for (int atom = 0; atom < 300; ++atom) {
     const int pair = atom / 2;
+    const int layer = pair / 30;
     atoms += fmt::format("{0:5}AR      AR{0:5}{1:8.3f}{2:8.3f}{3:8.3f}\n", atom + 1,
-                         0.5 * (pair % 6) + 0.04 * (atom % 2), 0.5 * (pair / 6 % 5), 0.5 * (pair / 30));
+                         0.5 * (pair % 6) + 0.04 * (atom % 2), 0.5 * (pair / 6 % 5), 0.5 * layer);
   }
   const Arguments inputs = {"energy",
                             folder.file("conf.gro", "argon\n300\n" + atoms + "3 3 3\n"),

@@ -7,7 +7,6 @@
 #include "crystal/space_group.hpp"
 #include "crystal/symmetry_finder.hpp"
 #include "formats/structure_file.hpp"
-#include "gpu/devices.hpp"
 #include "search/search_settings.hpp"
 
 namespace druse {
@@ -106,7 +105,7 @@ void declare_engine(Settings& settings, Table& engine) {
 
 Host host_with(int threads, std::string_view device, Progress& progress) {
   return {thread_count(threads), 1, [&progress](std::string_view status) { progress.show(status); },
-          gpu::open_device(device)};
+          open_band_device(device)};
 }
 
 LoadedEngine runnable_engine(const Table& setting, const Purpose& purpose) {

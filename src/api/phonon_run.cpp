@@ -3,7 +3,6 @@
 #include "api/one_structure.hpp"
 #include "api/search_session.hpp"
 #include "base/units.hpp"
-#include "gpu/devices.hpp"
 #include "report/tables.hpp"
 
 namespace druse {
@@ -25,7 +24,7 @@ PreparedSearch workshop_for(const Structure& structure, const PhononSettings& se
   if (loaded.prototype->as_distinguished(structure).elements != structure.elements)
     fail("moments that are listed by atom do not carry over to a supercell; give them by element");
   settings.farm.check(loaded.needs.programs);
-  gpu::check_device_name(settings.device);
+  check_band_device_name(settings.device);
   prepared.problem.workshop.stages = {loaded.prototype};
   return prepared;
 }

@@ -5,7 +5,6 @@
 #include "base/text.hpp"
 #include "base/units.hpp"
 #include "formats/structure_file.hpp"
-#include "gpu/devices.hpp"
 #include "store/location.hpp"
 
 namespace druse {
@@ -117,9 +116,9 @@ PreparedSearch prepare_search(const SearchSettings& settings) {
     programs.insert(programs.end(), engine.needs.programs.begin(), engine.needs.programs.end());
   }
   settings.farm.check(programs);
-  gpu::check_device_name(settings.device);
+  check_band_device_name(settings.device);
   // A farm's nodes may have cards that this machine lacks.
-  if (settings.farm.chosen_kind() == FarmKind::threads) gpu::open_device(settings.device);
+  if (settings.farm.chosen_kind() == FarmKind::threads) open_band_device(settings.device);
   constexpr std::array<std::string_view, 2> orders = {"planned", "finished"};
   problem.takes_results_in_order = settings.order.empty()
                                        ? !engines[0].needs.is_outside
@@ -134,11 +133,10 @@ PreparedSearch prepare_search(const SearchSettings& settings) {
   return search;
 }
 
-void settle_identity(Store& store, const PreparedSearch& search) {
+void check_identity(const Store& store, const PreparedSearch& search) {
   Document stored = store.settings();
   if (stored.contains(unfinished_copy_key))
     fail("{} holds a copy that was cut short; export it again", search.folder.string());
-  if (stored == search.identity) return;
   // A template that failed must be open to mending, and a stage that has given nothing yet may change.
   if (!store.has_results_of(1)) stored = search.identity;
   for (const char* key : {"engine", "ties_within"}) {
@@ -159,6 +157,11 @@ void settle_identity(Store& store, const PreparedSearch& search) {
         "new folder",
         store.address().empty() ? search.folder.string() : store.address(), change);
   }
+}
+
+void settle_identity(Store& store, const PreparedSearch& search) {
+  if (store.settings() == search.identity) return;
+  check_identity(store, search);
   store.set_settings(search.identity);
 }
 

@@ -24,7 +24,10 @@ PreparedSearch prepare_search(const SearchSettings& settings);
 
 Problem problem_without_engines(const SearchSettings& settings);
 
-/// Stores the identity. Throws, naming the first difference, if results that are stored depend on another.
+/// Throws, naming the first difference, if results that are stored depend on another identity.
+void check_identity(const Store& store, const PreparedSearch& search);
+
+/// Checks it, and stores it.
 void settle_identity(Store& store, const PreparedSearch& search);
 
 }  // namespace druse

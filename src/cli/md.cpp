@@ -2,27 +2,32 @@
 #include "api/dynamics/molecular_dynamics.hpp"
 #include "api/one_structure.hpp"
 #include "cli/command.hpp"
+#include "report/tables.hpp"
 
 namespace druse::cli {
 namespace {
 
 Output output_of(const DynamicsResult& result) {
-  return {{{"ns_per_day", result.ns_per_day()},
-           {"conserved_drift_ev_per_atom_ps", result.drift},
-           {"mean_temperature_k", result.mean_temperature},
-           {"mean_pressure_gpa", result.mean_pressure_gpa},
-           {"mean_volume_a3", result.mean_volume},
-           {"mean_density_kg_per_m3", result.mean_density},
-           {"atoms", result.atoms},
-           {"timestep_fs", result.timestep},
-           {"steps_made", result.steps_made},
-           {"seconds", result.seconds},
-           {"folder", result.folder.string()}},
-          fmt::format("Made {} steps of {:g} fs in {:.1f} s, which is {:.4g} ns/day.\n\nTemperature  {:.1f} K\n"
-                      "Pressure     {:.4f} GPa\nVolume       {:.4f} Å³/atom\nDensity      {:.1f} kg/m³\n"
-                      "Drift        {:.1e} eV/atom/ps\n",
-                      result.steps_made, result.timestep, result.seconds, result.ns_per_day(), result.mean_temperature,
-                      result.mean_pressure_gpa, result.mean_volume / result.atoms, result.mean_density, result.drift)};
+  Output output{
+      {{"ns_per_day", result.ns_per_day()},
+       {"conserved_drift_ev_per_atom_ps", result.drift},
+       {"mean_temperature_k", result.mean_temperature},
+       {"mean_pressure_gpa", result.mean_pressure_gpa},
+       {"mean_volume_a3", result.mean_volume},
+       {"mean_density_kg_per_m3", result.mean_density},
+       {"atoms", result.atoms},
+       {"timestep_fs", result.timestep},
+       {"steps_made", result.steps_made},
+       {"seconds", result.seconds},
+       {"folder", result.folder.string()}},
+      fmt::format("Made {} steps of {:g} fs in {:.1f} s, which is {:.4g} ns/day.\n\nTemperature  {:.1f} K\n"
+                  "Pressure     {:.4f} GPa\nVolume       {:.4f} Å³/atom\nDensity      {:.1f} kg/m³\n"
+                  "Drift        {:.1e} eV/atom/ps\n",
+                  result.steps_made, result.timestep, result.seconds, result.ns_per_day(), result.mean_temperature,
+                  result.mean_pressure_gpa, result.mean_volume / result.atoms, result.mean_density, result.drift)};
+  if (!result.fpga.is_null()) output.json["fpga"] = result.fpga;
+  output.text += accounts_line(result.fpga, 13);
+  return output;
 }
 
 Output output_of(const MinimisationResult& result) {

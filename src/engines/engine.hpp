@@ -9,7 +9,7 @@
 #include "base/error.hpp"
 #include "base/luggage.hpp"
 #include "crystal/symmetry.hpp"
-#include "gpu/device.hpp"
+#include "waves/band_device.hpp"
 
 namespace druse {
 
@@ -67,7 +67,7 @@ struct Host {
   /// its line is worth keeping on the screen.
   std::function<void(std::string_view)> report;
 
-  gpu::DevicePtr device;  ///< null for the CPU; only DFT makes use of one
+  BandDevice device;  ///< only DFT makes use of one
 };
 
 /// What an engine that relaxes by itself is to reach. Units are eV and Å.

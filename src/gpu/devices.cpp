@@ -17,6 +17,7 @@ void start_turns_at(std::size_t turn) { opened = turn; }
 int check_device_name(std::string_view name) {
   constexpr auto names = std::to_array<std::string_view>(
       {"cpu", "emulated-32", "emulated-64", "emulated-128", "gpu", "gpu-32", "gpu-64", "gpu-128"});
+  if (name.starts_with("fpga")) fail("--device {} serves only DFT, in energy, relax, md, phonons and search", name);
   return name.empty() ? 0 : index_of_choice(Table(name, "--device"), names);
 }
 

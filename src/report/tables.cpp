@@ -88,6 +88,15 @@ std::string structure_table(const Document& description) {
       description.at("density_g_per_cm3").get<double>());
 }
 
+std::string accounts_line(const Document& accounts, int label_width) {
+  if (accounts.is_null()) return "";
+  return fmt::format(
+      "{:{}}{:.3f} s at 100 MHz; chips: {}, busy {:.0f}% of their runs; logics loaded: {}\n", "FPGA", label_width,
+      accounts["seconds"].get<double>(), accounts["chips"].get<int>(),
+      100 * accounts["computing_cycles"].get<double>() / std::max(1.0, accounts["running_cycles"].get<double>()),
+      accounts["switches"].get<int>());
+}
+
 std::string details_table(const Evaluation& evaluation, int label_width) {
   const Document& details = evaluation.details;
   std::string text;
@@ -107,7 +116,7 @@ std::string details_table(const Evaluation& evaluation, int label_width) {
         2 * dft["ecut_ev"].get<double>() / units::hartree, fmt::join(dft["kpoints"].get<std::vector<int>>(), "x"),
         dft["irreducible_kpoints"].get<int>(), dft["bands"].get<int>(), dft["iterations"].get<int>());
   }
-  return text;
+  return text + accounts_line(details.contains("fpga") ? details["fpga"] : Document(), label_width);
 }
 
 std::string evaluation_table(const Structure& structure, const Evaluation& evaluation) {

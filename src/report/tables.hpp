@@ -44,6 +44,9 @@ std::string structure_table(const Document& description);
 /// Lines for what the engine had to tell, if anything.
 std::string details_table(const Evaluation& evaluation, int label_width);
 
+/// A line for what accounts_of() gave; nothing if that is null.
+std::string accounts_line(const Document& accounts, int label_width);
+
 std::string evaluation_table(const Structure& structure, const Evaluation& evaluation);
 
 std::string summary_heading();

@@ -25,7 +25,7 @@ Setting& declare_device(Settings& settings, std::string& device) {
   return settings
       .add("device", &device,
            "Where DFT and molecular force fields run: `cpu`, the default, `gpu`, or `emulated-32`, `emulated-64` or "
-           "`emulated-128`.")
+           "`emulated-128`. DFT also has `fpga-sim`, and `fpga-sim-N` for N chips.")
       .free_on_resume();
 }
 

@@ -1,7 +1,6 @@
 #include "search/worker.hpp"
 
 #include "base/compression.hpp"
-#include "gpu/devices.hpp"
 #include "search/candidate_maker.hpp"
 #include "search/force_tasks.hpp"
 #include "search/guide/model_search.hpp"
@@ -45,7 +44,7 @@ Worker make_worker(const Problem& problem, int threads) {
   for (const auto& prototype : problem.workshop.stages) engines.push_back(prototype->clone());
   // Each worker has its own queue, so candidates share a card, and cards share the candidates.
   const bool is_cheap = std::ranges::all_of(engines, &Engine::is_cheap);
-  return [&problem, engines, threads, device = is_cheap ? nullptr : gpu::open_device(problem.settings.device)](
+  return [&problem, engines, threads, device = is_cheap ? BandDevice() : open_band_device(problem.settings.device)](
              const Task& task, const TaskLink& link) {
     if (task.kind == ModelSearch::task_kind) return ModelSearch::carry_out(task, link, problem);
     Engine& engine = *engines.at(task.input.value("stage", 1) - 1);

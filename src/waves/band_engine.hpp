@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/team.hpp"
-#include "gpu/device.hpp"
+#include "waves/band_device.hpp"
 #include "waves/grid_fields.hpp"
 #include "waves/plane_waves.hpp"
 
@@ -73,6 +73,9 @@ class BandSpace {
   [[nodiscard]] virtual BlockPtr rotate(std::span<const Product> products) const = 0;
   [[nodiscard]] virtual BlockPtr select(const Block& block, std::span<const int> bands) const = 0;
 
+  /// Gram and Schmidt's orthonormal set, for real orbitals.
+  [[nodiscard]] virtual BlockPtr orthonormalised(const Block& psi) const;
+
   /// In these three, each wave has a weight, which is 1 if none are given. First: weights * block.
   [[nodiscard]] virtual BlockPtr scaled(const Block& block, std::span<const double> weights) const = 0;
 
@@ -128,7 +131,10 @@ class BandEngine {
 /// Its results do not depend on the size of the team, to the last bit.
 std::unique_ptr<BandEngine> cpu_band_engine(Team& team);
 
-/// On the CPU if the device is null. Blocks stay on the device, and may outlive the engine.
-std::unique_ptr<BandEngine> band_engine_on(const gpu::DevicePtr& device, Team& team);
+/// Blocks stay on the device.
+std::unique_ptr<BandEngine> gpu_band_engine(gpu::DevicePtr device);
+
+/// Blocks may outlive the engine.
+std::unique_ptr<BandEngine> band_engine_on(const BandDevice& device, Team& team);
 
 }  // namespace druse

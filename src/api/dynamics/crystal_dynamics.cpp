@@ -152,10 +152,15 @@ DynamicsResult run_crystal_dynamics(const Structure& cell, const DynamicsSetting
           ? Path(fmt::format("druse-md-{}-{}K", formula, settings.temperature.value_or(room_temperature)))
           : settings.out;
   progress.say(fmt::format("Dynamics of {} with {}. Results go to {}.", formula, loaded.name, folder.string()));
+  const auto run = [&](DynamicsSubject& subject) {
+    DynamicsResult result = run_dynamics(subject, plan, folder, identity, progress);
+    result.fpga = accounts_of(host.device);
+    return result;
+  };
   if (!settings.is_car_parrinello()) {
     EngineSystem system(*engine, start);
     Crystal crystal(system, system.structure(), settings, engine->is_cheap() ? 1000 : 10);
-    return run_dynamics(crystal, plan, folder, identity, progress);
+    return run(crystal);
   }
   const auto* dft = dynamic_cast<const DftEngine*>(engine.get());
   if (dft == nullptr) fail("--method car-parrinello needs Druse's own DFT, not {}", loaded.name);
@@ -166,7 +171,7 @@ DynamicsResult run_crystal_dynamics(const Structure& cell, const DynamicsSetting
   Team team(thread_count(settings.threads));
   CarParrinelloSystem system(dft->method(), start, electron_settings(settings), team, host.device);
   CarParrinello crystal(system, settings, progress);
-  return run_dynamics(crystal, plan, folder, identity, progress);
+  return run(crystal);
 }
 
 }  // namespace druse

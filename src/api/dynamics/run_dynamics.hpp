@@ -16,6 +16,7 @@ struct DynamicsResult {
   double mean_temperature, mean_pressure_gpa, mean_volume;
   double mean_density;  ///< kg/m^3
   double drift;         ///< of the conserved energy, in eV for each atom and ps
+  Document fpga;        ///< its accounts, if it was used
 
   [[nodiscard]] double ns_per_day() const {
     return steps_made == 0 ? 0 : 1e-6 * timestep * static_cast<double>(steps_made) / seconds * 86400;

@@ -24,6 +24,7 @@ constexpr double farthest_reuse = 1;    // Å, that an atom may have moved
 constexpr double error_of_free_atoms = 0.05;
 constexpr double error_of_a_move = 0.006;
 constexpr double trial_tolerance = 1e-4;
+constexpr double reach_of_single_precision = 30 * single_precision_floor;
 
 /// A gap is trusted if bands as steep as graphene's could not close it between the points of the mesh.
 constexpr double band_velocity = 0.42;
@@ -198,6 +199,7 @@ const Evaluation& DftEngine::evaluate(const Structure& structure, const Request&
   for (Vec3& force : result_.forces) force -= request.is_next_step ? Vec3::Zero() : pull;
   for (std::size_t work = 0; work < WorkClock::names.size(); ++work)
     result_.details["dft"]["seconds"][WorkClock::names[work]] = clock.seconds(work);
+  if (Document accounts = accounts_of(host_.device); !accounts.is_null()) result_.details["fpga"] = std::move(accounts);
   if (request.is_next_step) {
     history_.add(std::move(solution), *band_engine());
   } else {
@@ -233,6 +235,8 @@ std::string DftEngine::solve(const Structure& structure, double tolerance, bool 
   }
 
   const auto bands = band_engine();
+  const bool has_double = bands->supports(Precision::full);
+  if (!has_double) tolerance = std::max(tolerance, reach_of_single_precision * cell.electrons);
   const Workbench bench{method, *bands, *team_, clock};
   Electrons electrons(cell, k_points, std::exchange(solution.points, {}), bench);
   Scf scf(basis, operations, electrons, bench);
@@ -244,8 +248,8 @@ std::string DftEngine::solve(const Structure& structure, double tolerance, bool 
   if (!failure.empty()) return failure;
 
   if (is_finished) {
-    convert_derivatives(cell, operations, scf.finish(result_.is_rough ? electrons.precision() : Precision::full),
-                        result_);
+    convert_derivatives(cell, operations,
+                        scf.finish(result_.is_rough || !has_double ? electrons.precision() : Precision::full), result_);
     if (electrons.gap() < -1e-3 && host_.report && !result_.is_rough)
       host_.report(
           fmt::format("Warning: full and empty bands overlap by {:.2f} eV, so this is a metal, and needs a smearing.\n",

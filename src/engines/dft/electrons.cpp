@@ -116,7 +116,8 @@ std::shared_ptr<const BandSpace> Electrons::space_of(KPoint& point) const {
 }
 
 void Electrons::use_full_precision() {
-  if (std::exchange(precision_, Precision::full) == Precision::full) return;
+  if (!bench_.band_engine.supports(Precision::full) || std::exchange(precision_, Precision::full) == Precision::full)
+    return;
   for_each_point([&](KPoint& point) {
     point.space.reset();
     const auto space = bench_.band_engine.space(point.waves, {}, precision_);

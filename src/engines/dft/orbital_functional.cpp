@@ -32,8 +32,7 @@ std::vector<int> lowest_bands(int count) {
 
 }  // namespace
 
-OrbitalFunctional::OrbitalFunctional(Method method, const Structure& structure, Team& team,
-                                     const gpu::DevicePtr& device)
+OrbitalFunctional::OrbitalFunctional(Method method, const Structure& structure, Team& team, const BandDevice& device)
     : method_(at_gamma(std::move(method))),
       team_(team),
       band_engine_(band_engine_on(device, team)),

@@ -13,7 +13,7 @@ using Orbitals = std::vector<BlockPtr>;
 class OrbitalFunctional {
  public:
   /// Throws if the method asks for other k-points, or the electrons do not fill whole bands.
-  OrbitalFunctional(Method method, const Structure& structure, Team& team, const gpu::DevicePtr& device = nullptr);
+  OrbitalFunctional(Method method, const Structure& structure, Team& team, const BandDevice& device = {});
 
   [[nodiscard]] const BandSpace& space() const { return *space_; }
   [[nodiscard]] const PlaneWaves& waves() const { return waves_; }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "engines/learned/landmarks.hpp"
 #include "engines/learned/regression.hpp"
 

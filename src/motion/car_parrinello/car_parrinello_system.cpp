@@ -20,7 +20,7 @@ constexpr double coldest_reference = 30;  // K
 }  // namespace
 
 CarParrinelloSystem::CarParrinelloSystem(const Method& method, const Structure& structure,
-                                         const ElectronSettings& settings, Team& team, const gpu::DevicePtr& device)
+                                         const ElectronSettings& settings, Team& team, const BandDevice& device)
     : settings_(settings),
       functional_(method, structure, team, device),
       orbitals_(functional_, settings.mass_cutoff),

@@ -21,7 +21,7 @@ class CarParrinelloSystem final : public DynamicalSystem {
   static constexpr int electron_group = 1;
 
   CarParrinelloSystem(const Method& method, const Structure& structure, const ElectronSettings& settings, Team& team,
-                      const gpu::DevicePtr& device);
+                      const BandDevice& device);
 
   /// Once the atoms have their velocities: finds the ground state, and sets the orbitals moving with the atoms, so that
   /// they start without a jolt. Unless it is given, the mass is the largest up to 400 at which the slowest orbital is

@@ -1,7 +1,5 @@
 #include "motion/car_parrinello/ground_state.hpp"
 
-#include "base/matrices.hpp"
-
 namespace druse {
 namespace {
 
@@ -31,17 +29,12 @@ Orbitals moved_along(const BandSpace& space, const Orbitals& psi, const Orbitals
   for (std::size_t i = 0; i < psi.size(); ++i) {
     const BlockPtr sum = space.scaled(*psi[i], {});
     space.combine(1, *sum, length, {}, *direction[i]);
-    moved.push_back(orthonormalised(space, *sum));
+    moved.push_back(space.orthonormalised(*sum));
   }
   return moved;
 }
 
 }  // namespace
-
-BlockPtr orthonormalised(const BandSpace& space, const Block& psi) {
-  const Eigen::MatrixXd root = inverse_root_of(space.overlap(psi, psi, true).real());
-  return space.rotate(std::array{Product{&psi, root.transpose().cast<Complex>()}});
-}
 
 // The line search goes by slopes alone, which single precision resolves far better than energies.
 int find_ground_state(OrbitalFunctional& functional, Orbitals& psi, Descending method,
@@ -49,7 +42,7 @@ int find_ground_state(OrbitalFunctional& functional, Orbitals& psi, Descending m
   const BandSpace& space = functional.space();
   int bands = 0;
   for (BlockPtr& block : psi) {
-    block = orthonormalised(space, *block);
+    block = space.orthonormalised(*block);
     bands += block->bands();
   }
   Orbitals direction;

@@ -6,9 +6,6 @@ namespace druse {
 
 enum class Descending : std::uint8_t { conjugate_gradients, steepest_descent };
 
-/// Gram and Schmidt's orthonormal set, as psi L^-T with L L^T the overlap.
-BlockPtr orthonormalised(const BandSpace& space, const Block& psi);
-
 /// Minimises the energy over all orbitals at once, along preconditioned gradients, and returns the count of steps.
 /// `report` is told each step's estimate of the error, in Hartree. Throws if it does not converge.
 int find_ground_state(OrbitalFunctional& functional, Orbitals& psi, Descending method,

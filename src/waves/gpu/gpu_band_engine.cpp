@@ -193,6 +193,6 @@ class DeviceBandEngine final : public BandEngine {
 }  // namespace
 }  // namespace druse::gpu
 
-std::unique_ptr<druse::BandEngine> druse::band_engine_on(const std::shared_ptr<gpu::Device>& device, Team& team) {
-  return device ? std::make_unique<gpu::DeviceBandEngine>(device) : cpu_band_engine(team);
+std::unique_ptr<druse::BandEngine> druse::gpu_band_engine(gpu::DevicePtr device) {
+  return std::make_unique<gpu::DeviceBandEngine>(std::move(device));
 }

@@ -32,13 +32,11 @@ def compare(folder: str, formula: str, *arguments: str) -> None:
     formation = max(abs(s["formation_ev_per_atom"] - diagram.get_form_energy_per_atom(entry)) for s, entry in pairs)
     own = {entry.composition.reduced_composition for s, entry in pairs if s["is_stable"]}
     theirs = {entry.composition.reduced_composition for entry in diagram.stable_entries}
+    print(f"{formula}: {outcome['wall']:.1f} s, {outcome['relaxations']} relaxations, {len(listed)} entries")
     print(
-        f"{formula}: {outcome['wall']:.1f} s, {outcome['relaxations']} relaxations; {len(own)} stable of {len(listed)} entries"
+        f"  {len(own)} stable:", ", ".join(f"{s['formula']} {s['space_group_symbol']}" for s in outcome["stable"][:6])
     )
-    print("  " + ", ".join(f"{s['formula']} {s['space_group_symbol']}" for s in outcome["stable"][:6]))
-    print(
-        f"  pymatgen has {len(theirs)} stable; heights differ by {height:.1e}, formation enthalpies by {formation:.1e} eV/atom"
-    )
+    print(f"  pymatgen: {len(theirs)} stable; heights within {height:.1e}, formation within {formation:.1e} eV/atom")
     if own != theirs or max(height, formation) > 5e-6:
         raise SystemExit("the hulls differ")
 

@@ -18,13 +18,13 @@ std::vector<std::string> stable_phases(const Document& outcome) {
 /// The lowest mixture of any `blocks` of the points, by trying them all.
 double lowest_mixture(const std::vector<Hull::Point>& points, int blocks, const Fractions& wanted) {
   double lowest = std::numeric_limits<double>::infinity();
-  std::vector<bool> is_chosen(points.size());
-  std::fill_n(is_chosen.begin(), blocks, true);
-  for (bool has_more = true; has_more; has_more = std::prev_permutation(is_chosen.begin(), is_chosen.end())) {
+  std::vector<int> is_chosen(points.size());
+  std::fill_n(is_chosen.begin(), blocks, 1);
+  for (bool has_more = true; has_more; has_more = std::ranges::prev_permutation(is_chosen).found) {
     Eigen::Matrix4d corners = Eigen::Matrix4d::Identity();
     Fractions enthalpies = Fractions::Zero();
     for (int i = 0, corner = 0; i < std::ssize(points); ++i) {
-      if (!is_chosen[i]) continue;
+      if (is_chosen[i] == 0) continue;
       corners.col(corner) = points[i].fractions;
       enthalpies[corner++] = points[i].enthalpy;
     }

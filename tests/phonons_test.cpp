@@ -271,6 +271,14 @@ TEST(PhononsCommand, FollowsSimpleCubicSiliconDownhill) {
   const double enthalpy = below["enthalpy_ev"].get<double>() / below["atoms"].get<double>();
   EXPECT_NEAR(enthalpy, last["enthalpy_ev_per_atom"], 1e-5);
   EXPECT_LT(enthalpy, result["enthalpy_ev_per_atom"].get<double>() - 0.01);
+
+  // Into the same folder again.
+  const Path out = Path(result["file"].get<std::string>()).parent_path();
+  EXPECT_THAT(run(folder, {"phonons", last["file"], "--engine", "Si.sw", "--out", out}).errors,
+              HasSubstr("would be replaced"));
+  EXPECT_THAT(run(folder, {"phonons", file, "--engine", "Si.sw", "--repeat", "2", "--out", out}).output,
+              HasSubstr("Written"));
+  EXPECT_FALSE(std::filesystem::exists(folder / (out / "below-1")));
 }
 
 TEST(PhononsCommand, DoubtsWhatIsOnlyInterpolated) {

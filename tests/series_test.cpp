@@ -75,13 +75,17 @@ TEST(PressureSeries, TheTransitionIsWhereRelaxedEnthalpiesMeet) {
   const Document again = search("0,3,10");
   EXPECT_EQ(again["relaxations"], outcome["relaxations"]);
   EXPECT_EQ(run(folder, {"list", outcome["folder"], "--json"}).json()["transitions"], outcome["transitions"]);
-  EXPECT_NEAR(search("0,1,3,10")["transitions"][0]["pressure_gpa"], first["pressure_gpa"], 0.05);
+  const Document finer = search("1,3.0000000001");
+  EXPECT_EQ(finer["pressures_gpa"], Document({0, 1, 3, 10}));
+  EXPECT_NEAR(finer["transitions"][0]["pressure_gpa"], first["pressure_gpa"], 0.05);
 
   EXPECT_THAT(run(folder, {"export", outcome["folder"]}).errors, HasSubstr("holds several pressures"));
   const auto complaint = [&](const char* formula, const char* pressures, const std::string& out) {
     return run(folder, {"search", formula, "--engine", "SiC.tersoff", "--pressure", pressures, "--out", out}).errors;
   };
   EXPECT_THAT(complaint("Si2", "0", outcome["folder"]), HasSubstr("holds several pressures"));
+  EXPECT_THAT(complaint("Si2", "20,30", outcome["folder"]), HasSubstr("holds a search with another engine"));
+  EXPECT_EQ(run(folder, {"list", outcome["folder"], "--json"}).json()["phases"], finer["phases"]);
   EXPECT_THAT(complaint("C2", "0,5", outcome["folder"]), HasSubstr("another formula"));
   EXPECT_THAT(complaint("Si2", "0,5", outcome["searches"][0]["folder"]), HasSubstr("holds a search at one pressure"));
 }

@@ -1,5 +1,6 @@
 #include "api/pressure_series.hpp"
 
+#include "api/farm_plan.hpp"
 #include "api/search_session.hpp"
 #include "base/text.hpp"
 #include "crystal/space_group.hpp"
@@ -30,6 +31,23 @@ SearchSettings part_of(SearchSettings settings, double pressure, const Path& fol
   return settings;
 }
 
+/// Those that are asked for, and those that the folder holds.
+std::vector<double> all_pressures(const SearchSettings& settings, const Path& folder) {
+  std::set<double> pressures;
+  for (const double pressure : settings.pressures) pressures.insert(std::round(pressure * 1e6) / 1e6 + 0.0);
+  const std::string stem = problem_without_engines(settings).name() + "-";
+  for (const std::string& name : RunNotes::of(folder).series) {
+    if (!has_begun(folder / name)) continue;
+    const auto pressure =
+        name.starts_with(stem) ? parse_number(replaced(name.substr(stem.size()), "GPa", "")) : std::nullopt;
+    if (!pressure) fail("{} holds {}, which is of another formula; use --out for a new folder", folder.string(), name);
+    pressures.insert(*pressure);
+  }
+  if (pressures.size() > most_pressures)
+    fail("a series has up to {} pressures, and not {}", most_pressures, pressures.size());
+  return {pressures.begin(), pressures.end()};
+}
+
 }  // namespace
 
 StoredSeries::StoredSeries(const Path& folder)
@@ -41,7 +59,8 @@ StoredSeries::StoredSeries(const Path& folder)
     pressures.push_back(store.settings().at("pressure"));
     stage_ = std::min(stage_, store.last_stage());
   }
-  PhaseDiagram& diagram = diagram_.emplace(blocks_in(*stores[0]), pressures);
+  diagram_ = std::make_unique<PhaseDiagram>(blocks_in(*stores[0]), pressures);
+  PhaseDiagram& diagram = *diagram_;
 
   // What each structure that was sent out has become, at each pressure.
   std::map<std::string, std::map<std::size_t, Record>> visits;
@@ -110,30 +129,28 @@ Document describe(const PhaseDiagram& diagram) {
   return series;
 }
 
-SeriesResult run_series(const SearchSettings& settings, Progress& progress, const std::atomic<bool>& is_interrupted) {
-  if (settings.pressures.size() > most_pressures)
-    fail("a series has up to {} pressures, and not {}", most_pressures, settings.pressures.size());
+SeriesResult run_series(SearchSettings settings, Progress& progress, const std::atomic<bool>& is_interrupted) {
   if (settings.stop_at) fail("stop_at is for one pressure, but there are {}", settings.pressures.size());
   SeriesResult result{settings.out.empty()
                           ? Path(fmt::format("druse-{}-pressures", problem_without_engines(settings).name()))
                           : settings.out};
-  RunNotes notes{.command = settings.command_line, .is_finished = false};
-  std::vector<SearchSettings> parts;
-  for (const double pressure : settings.pressures) {
-    notes.series.push_back(
-        prepare_search(parts.emplace_back(part_of(settings, pressure, result.folder))).folder.filename());
-  }
   if (std::filesystem::exists(result.folder / store_file_name) ||
       std::filesystem::exists(result.folder / store_pointer_name))
     fail("{} holds a search at one pressure; use --out for a new folder", result.folder.string());
+  settings.pressures = all_pressures(settings, result.folder);
+  RunNotes notes{.command = settings.command_line, .is_finished = false};
+  std::vector<SearchSettings> parts;
+  for (const double pressure : settings.pressures) {
+    PreparedSearch prepared = prepare_search(parts.emplace_back(part_of(settings, pressure, result.folder)));
+    notes.series.push_back(prepared.folder.filename());
+    // Enthalpies of other settings must not meet in one diagram.
+    if (!has_begun(prepared.folder)) continue;
+    const auto store = open_store(prepared.folder);
+    size_to_farm(prepared, store->settings(), 0);
+    check_identity(*store, prepared);
+  }
   std::optional<FileLock> lock;
   claim_folder(result.folder, lock);
-  // A folder of another formula must keep its notes.
-  const std::string stem = problem_without_engines(settings).name() + "-";
-  for (const std::string& name : RunNotes::of(result.folder).series) {
-    if (!name.starts_with(stem) || !parse_number(replaced(name.substr(stem.size()), "GPa", "")))
-      fail("{} holds {}, which is of another formula; use --out for a new folder", result.folder.string(), name);
-  }
   notes.write(result.folder);
 
   for (const SearchSettings& part : parts) result.searches.push_back(run_search(part, progress, is_interrupted));

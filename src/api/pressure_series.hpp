@@ -26,7 +26,7 @@ class StoredSeries {
  private:
   std::vector<Path> folders_;
   int stage_ = 0;
-  std::optional<PhaseDiagram> diagram_;
+  std::unique_ptr<PhaseDiagram> diagram_;
   std::vector<std::vector<Visitor>> visitors_;
 };
 
@@ -37,7 +37,7 @@ struct SeriesResult {
   std::vector<SearchResult> searches;
 };
 
-/// Runs or resumes a series, as run_search() does one search.
-SeriesResult run_series(const SearchSettings& settings, Progress& progress, const std::atomic<bool>& is_interrupted);
+/// Runs or resumes a series, as run_search() does one search. The pressures that its folder holds stay in it.
+SeriesResult run_series(SearchSettings settings, Progress& progress, const std::atomic<bool>& is_interrupted);
 
 }  // namespace druse

@@ -35,7 +35,7 @@ std::vector<Path> searches_in(const Path& run) {
   if (notes.series.empty()) return {run};
   std::vector<Path> begun;
   for (const std::string& name : notes.series) {
-    if (std::filesystem::exists(run / name / notes_file_name)) begun.push_back(run / name);
+    if (has_begun(run / name)) begun.push_back(run / name);
   }
   if (begun.empty()) fail("{} holds no search yet", run.string());
   return begun;

@@ -22,6 +22,8 @@ struct RunNotes {
   void write(const Path& folder) const;
 };
 
+inline bool has_begun(const Path& folder) { return std::filesystem::exists(folder / notes_file_name); }
+
 /// The run itself, or those of a series that have begun.
 std::vector<Path> searches_in(const Path& run);
 

@@ -2,6 +2,7 @@
 
 #include "api/pressure_series.hpp"
 #include "api/report.hpp"
+#include "api/run_notes.hpp"
 #include "report/phase_tables.hpp"
 #include "report/web_page.hpp"
 
@@ -49,7 +50,7 @@ std::string caveats_of(const SearchResult& result) {
   }
   if (result.best_has_largest_size) {
     text += fmt::format("{} has the largest cell searched, so a larger --max-atoms may find a lower one.\n",
-                        result.ranking[0].fractions.empty() ? "It" : "A stable compound");
+                        result.ranking[0].fractions.empty() ? "It" : "A stable phase");
   }
   return text;
 }
@@ -107,6 +108,15 @@ SearchOutcome series_summary(const Path& folder) {
   SearchOutcome outcome{describe(series.diagram()), series.stage() > 0
                                                         ? phase_table(series.diagram())
                                                         : "Not every pressure has a ranked structure yet.\n"};
+  const std::vector<std::string> engines = RunNotes::of(series.folders()[0]).engines;
+  if (series.stage() > 0) {
+    outcome.json["engine"] = engines.at(series.stage() - 1);
+    outcome.text.insert(0, fmt::format("With {}, which is stage {} of {}.\n", engines[series.stage() - 1],
+                                       series.stage(), engines.size()));
+  }
+  outcome.json["is_finished"] = RunNotes::of(folder).is_finished;
+  if (!outcome.json["is_finished"])
+    outcome.text += "The series is not finished. If it is not running, the same command resumes it.\n";
   for (Document& phase : outcome.json["phases"]) phase.erase("curve");
   outcome.json["folder"] = folder.string();
   return outcome;

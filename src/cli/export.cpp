@@ -77,7 +77,8 @@ class ExportCommand final : public FileCommand {
 
  private:
   [[nodiscard]] Output with_table() const {
-    if (!ids_.empty() || wants_all_ || wants_files_ || !store_.empty())
+    if (!ids_.empty() || wants_all_ || wants_files_ || !store_.empty() ||
+        !(format_.empty() || lowercase(format_) == "csv"))
       fail("a .csv file holds the ranking; choose it with --top and --stage alone");
     Document rows = Document::array();
     for (const Path& search : searches_in(path())) {

@@ -22,7 +22,8 @@ class ListCommand final : public FileCommand {
 
   Output run() override {
     if (const auto searches = searches_at(path())) return with_searches(*searches);
-    if (!RunNotes::of(path()).series.empty() && generation_ == 0 && selection_.stage == 0) {
+    if (!RunNotes::of(path()).series.empty() && generation_ == 0 && selection_.stage == 0 &&
+        selection_.top == RankingSelection().top) {
       auto [json, text] = series_summary(path());
       return {std::move(json), std::move(text)};
     }

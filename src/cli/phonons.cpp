@@ -32,6 +32,11 @@ class PhononsCommand final : public FileCommand {
   Output run() override {
     const Structure structure = frame_.read(path());
     if (out_.empty() && phonons_.follow) out_ = path().stem().string() + "-phonons";
+    for (int step = 0; !out_.empty() && step <= PhononSettings::most_steps_down; ++step) {
+      std::error_code absent;
+      if (std::filesystem::equivalent(path(), folder_of_step(step) / "structure.cif", absent))
+        fail("{} would be replaced; give --out another folder", path().string());
+    }
     if (!out_.empty()) make_folder(out_);
     const Stopwatch clock;
     Progress progress(stderr);
@@ -40,7 +45,8 @@ class PhononsCommand final : public FileCommand {
         structure, phonons_, progress, catch_interruptions(), [&](const Structure& cell, const Document& phonons) {
           steps.push_back(phonons);
           if (out_.empty()) return;
-          const Path folder = steps.size() == 1 ? out_ : out_ / fmt::format("below-{}", steps.size() - 1);
+          if (steps.size() == 1) remove_earlier_steps();
+          const Path folder = folder_of_step(static_cast<int>(steps.size()) - 1);
           const double enthalpy = phonons.at("enthalpy_ev_per_atom").get<double>() * cell.size();
           write_phonon_files(folder, phonons);
           write_text(folder / "structure.cif",
@@ -55,6 +61,17 @@ class PhononsCommand final : public FileCommand {
   }
 
  private:
+  [[nodiscard]] Path folder_of_step(int step) const { return step == 0 ? out_ : out_ / fmt::format("below-{}", step); }
+
+  /// They would seem to lie below this structure. Files that the user has added stay.
+  void remove_earlier_steps() const {
+    for (int step = 1; std::filesystem::exists(folder_of_step(step) / "phonons.json"); ++step) {
+      for (const auto* name : {"phonons.json", "dispersion.tsv", "dos.tsv", "thermal.tsv", "structure.cif"})
+        std::filesystem::remove(folder_of_step(step) / name);
+      if (std::filesystem::is_empty(folder_of_step(step))) std::filesystem::remove(folder_of_step(step));
+    }
+  }
+
   [[nodiscard]] std::string advice_on(std::span<const Document> steps) const {
     std::string text = steps.size() > 1 ? "Following the imaginary modes:\n" : "";
     for (const Document& step : steps.subspan(1)) {
@@ -72,6 +89,8 @@ class PhononsCommand final : public FileCommand {
                   : "No imaginary mode that fits a small cell leads lower.\n";
     }
     if (verdict == "unstable" && !phonons_.follow) text += "--follow relaxes along the imaginary modes.\n";
+    if (verdict == "stable" && !phonons_.method.repeat.empty())
+      text += "That holds for the supercell that --repeat gave. A small one can miss an instability.\n";
     if (verdict == "doubtful") text += "A larger --width may settle the doubt.\n";
     return text + (out_.empty() ? "Add --out FOLDER for the dispersion and the density of states.\n"
                                 : fmt::format("Written to {}\n", out_.string()));

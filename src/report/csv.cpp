@@ -19,7 +19,8 @@ std::string csv_field(const Document& value) {
 std::string csv_table(std::span<const std::string_view> columns, const Document& rows) {
   std::vector<std::string> used;
   for (const std::string_view column : columns) {
-    if (std::any_of(rows.begin(), rows.end(), [&](const Document& row) { return row.contains(column); }))
+    if (std::ranges::any_of(rows.get_ref<const Document::array_t&>(),
+                            [&](const Document& row) { return row.contains(column); }))
       used.emplace_back(column);
   }
   std::string text = fmt::format("{}\r\n", fmt::join(used, ","));

@@ -40,26 +40,40 @@ std::vector<std::string> phase_names(const PhaseDiagram& diagram) {
   return names;
 }
 
-std::string phase_table(const PhaseDiagram& diagram) {
+namespace {
+
+std::string heights_table(const PhaseDiagram& diagram) {
   const auto& pressures = diagram.pressures();
   const auto names = phase_names(diagram);
-  std::string text =
-      fmt::format("Enthalpy above the stable phases, in meV/atom; a dash where the phase does not hold:\n{:<24} {:>5}",
-                  "phase", "atoms");
+  std::string text = fmt::format(
+      "Enthalpy above the stable phases, in meV/atom; - where it does not hold, ? where it is untried:\n{:<24} {:>5}",
+      "phase", "atoms");
   for (const double pressure : pressures) text += fmt::format(" {:>10}", fmt::format("{} GPa", pressure));
   std::multimap<std::pair<double, std::size_t>, std::string> rows;  // by the least height, and its pressure
   for (std::size_t i = 0; const Phase& phase : diagram.phases()) {
     std::string row = fmt::format("\n{:<24} {:>5}", names[i++], phase.example().structure.size());
     std::pair<double, std::size_t> lowest{std::numeric_limits<double>::max(), 0};
     for (std::size_t run = 0; run < pressures.size(); ++run) {
-      const auto height = phase.at.contains(run) ? std::optional(diagram.height_of(phase, run)) : std::nullopt;
-      if (height) lowest = std::min(lowest, {std::round(1e6 * *height), run});
-      row += fmt::format(" {:>10}", height ? fmt::format("{:.1f}", 1e3 * *height) : "-");
+      if (!phase.at.contains(run)) {
+        row += fmt::format(" {:>10}", phase.tried.contains(run) ? "-" : "?");
+        continue;
+      }
+      const double height = diagram.height_of(phase, run);
+      lowest = std::min(lowest, {std::round(1e6 * height), run});
+      row += fmt::format(" {:>10.1f}", 1e3 * height);
     }
     rows.emplace(lowest, std::move(row));
   }
   for (const auto& entry : rows) text += entry.second;
+  return text;
+}
 
+}  // namespace
+
+std::string phase_table(const PhaseDiagram& diagram) {
+  const auto& pressures = diagram.pressures();
+  const auto names = phase_names(diagram);
+  std::string text = heights_table(diagram);
   const auto sum_of = [&](const std::vector<std::size_t>& phases) {
     std::string sum;
     for (const std::size_t phase : phases) sum += (sum.empty() ? "" : " + ") + names[phase];
@@ -76,7 +90,9 @@ std::string phase_table(const PhaseDiagram& diagram) {
       text += fmt::format("{} gives way to {}\n", sum_of(from), sum_of(to));
     }
   }
-  if (std::ranges::any_of(transitions, [](const Transition& transition) { return !transition.pressure; }))
+  const auto is_tried = [&](const Phase& phase) { return phase.tried.size() == pressures.size(); };
+  if (std::ranges::all_of(diagram.phases(), is_tried) &&
+      std::ranges::any_of(transitions, [](const Transition& transition) { return !transition.pressure; }))
     text += "Where a range is given, a phase holds at only one end. Add pressures within it, and run again.\n";
   return text;
 }

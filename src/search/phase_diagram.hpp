@@ -11,7 +11,7 @@ namespace druse {
 /// One structure over the pressures of a series, which go by their indices.
 struct Phase {
   std::map<std::size_t, Record> at;  ///< where it holds: elsewhere it turned into another, or is yet to be relaxed
-  std::set<std::size_t> tried;
+  std::set<std::size_t> tried, awaited;
 
   [[nodiscard]] const Record& example() const { return at.begin()->second; }
 };
@@ -32,8 +32,10 @@ class PhaseDiagram {
   /// A structure, and what it became at other pressures. Returns its phase, which may be known already.
   std::size_t add(std::size_t home, const Record& record, const std::map<std::size_t, Record>& elsewhere);
 
-  /// Marks the phase as tried at that pressure. False if it was.
-  bool claim(std::size_t phase, std::size_t pressure) { return phases_[phase].tried.insert(pressure).second; }
+  /// Marks the phase as awaited at that pressure. False if it was, or has been tried there.
+  bool claim(std::size_t phase, std::size_t pressure) {
+    return !phases_[phase].tried.contains(pressure) && phases_[phase].awaited.insert(pressure).second;
+  }
 
   [[nodiscard]] const std::vector<double>& pressures() const { return pressures_; }
   [[nodiscard]] const std::vector<Phase>& phases() const { return phases_; }

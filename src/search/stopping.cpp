@@ -26,7 +26,9 @@ std::optional<std::string> reason_to_stop(const Problem& problem, const Planner&
   // Small cells are found again and again long before large ones have had their chance, so repeats alone do not do.
   const int candidates_for_each_atom = is_cheap ? 600 : 12;
   const std::int64_t largest = std::int64_t{problem.most_atoms()} * problem.blocks().size();
-  const auto covered_at = is_cheap ? planner.covered_at() : 0;
+  // A mixture has too many pairs of a cell and a group to try them all, and orderings that are seldom found twice.
+  const bool is_thorough = is_cheap && !problem.blocks().is_mixture();
+  const auto covered_at = is_thorough ? planner.covered_at() : 0;
   const bool covers_groups = settings.shares[0] > 0 || !settings.breed;
   if (covers_groups && !covered_at) return std::nullopt;
   const std::int64_t fair_trial =
@@ -37,7 +39,7 @@ std::optional<std::string> reason_to_stop(const Problem& problem, const Planner&
                        problem.blocks().is_mixture() ? "each stable compound" : "the best structure",
                        planner.best_repeats(), since);
   }
-  if (results >= fair_trial * std::max(is_cheap ? 4 : 2, settings.repeats / (is_cheap ? 2 : 5))) {
+  if (results >= fair_trial * std::max(is_thorough ? 4 : 2, settings.repeats / (is_thorough ? 2 : 5))) {
     return fmt::format(
         "nothing lower came in {} relaxations; but {} was found only {} time{}, so a longer search may beat it", since,
         problem.blocks().is_mixture() ? "a stable compound" : "the best", planner.best_repeats(),

@@ -91,7 +91,7 @@ build() {
     flock 9
     if [[ ! -f $folder/build.ninja ]]; then configure "$1" "-DDRUSE_GPU=$(gpu_back_end)"; fi
     if (($# > 2)); then configure "$1" "${@:3}"; fi
-    [[ -x $folder/druse ]] || echo "druse: building, which takes about four minutes on two cores"
+    [[ -x $folder/druse ]] || echo "druse: building, which takes about five minutes on two cores"
     in_environment cmake --build "$folder" --target "$2" --parallel "$(nproc)"
   ) 9>"$folder/.lock"
 }

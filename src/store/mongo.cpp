@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <mutex>
 #include <thread>
 
 #include "base/child.hpp"
@@ -62,6 +64,16 @@ void start_driver() {
   }();
 }
 
+/// A folder names its store without the secrets. A search that was given them needs them again, to read its own report.
+std::string with_known_secrets(const Address& address) {
+  static std::mutex mutex;
+  static std::map<std::string, std::string> given;
+  const std::scoped_lock lock(mutex);
+  std::string& known = given[std::string(before(address.shown(), "#"))];
+  if (known.empty() || address.uri != before(address.shown(), "#")) known = address.uri;
+  return known;
+}
+
 }  // namespace
 
 bool Address::is_one(std::string_view text) {
@@ -89,7 +101,8 @@ std::string Address::shown() const {
 Database::Database(const Address& address, Patience patience)
     : shown_(address.shown()), patience_(std::move(patience)), client_(nullptr, DRIVER(mongoc_client_destroy)) {
   start_driver();
-  const Owned<mongoc_uri_t> uri(DRIVER(mongoc_uri_new)(address.uri.c_str()), DRIVER(mongoc_uri_destroy));
+  const Owned<mongoc_uri_t> uri(DRIVER(mongoc_uri_new)(with_known_secrets(address).c_str()),
+                                DRIVER(mongoc_uri_destroy));
   if (!uri) {
     fail(
         "the MongoDB address is not valid; it goes as mongodb://user:password@host:27017/database, with %25 for a % "

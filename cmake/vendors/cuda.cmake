@@ -5,7 +5,7 @@ if(NOT DRUSE_GPU_ARCH)
 endif()
 set(gpu_compiler ${CUDAToolkit_NVCC_EXECUTABLE} -x cu -arch=${DRUSE_GPU_ARCH} -gencode=arch=compute_75,code=compute_75
   -ccbin ${CMAKE_CXX_COMPILER}
-  --expt-relaxed-constexpr -Werror cross-execution-space-call -lineinfo -Xcompiler -fPIC)
+  --expt-relaxed-constexpr --ftz=true -Werror cross-execution-space-call -lineinfo -Xcompiler -fPIC)
 set(gpu_width 32)
 set(gpu_includes ${CUDAToolkit_INCLUDE_DIRS})
 set(gpu_libraries CUDA::cudart_static -Wl,-rpath,${CUDAToolkit_LIBRARY_DIR})

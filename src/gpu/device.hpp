@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -62,6 +63,7 @@ class BatchTransform {
 
 /// Work that can be queued again with one call.
 using Recording = std::function<void()>;
+using Branches = std::array<std::function<void()>, 3>;
 
 /// A queue of work on one card, which runs in order. Several threads may add to it.
 class Device {
@@ -93,6 +95,10 @@ class Device {
   /// The work may only launch and transform, and does not run yet. Its arguments must hold for each replay: with graphs
   /// they are kept, and without them the work is called again.
   Recording record(const Recording& work) { return description_.has_graphs ? capture(work) : work; }
+
+  /// The first goes on in this queue, and has priority. The others may only launch, and run beside it. All end before
+  /// later work starts.
+  virtual void side_by_side(const Branches& branches) = 0;
 
   /// Makes this the calling thread's card, and returns the vendor's handle of the queue.
   virtual void* enter() = 0;

@@ -80,6 +80,13 @@ class EmulatedDevice final : public Device {
   std::unique_ptr<BatchTransform> batch_transform(int slowest, int middle, int fastest, int count) override {
     return std::make_unique<EmulatedTransform>(*this, std::array{slowest, middle, fastest}, count);
   }
+
+  /// Their order changes each time, so that one that needs another goes wrong.
+  void side_by_side(const Branches& branches) override {
+    ++forks_;
+    for (std::size_t i = 0; i < branches.size(); ++i) branches[(forks_ + i) % branches.size()]();
+  }
+
   void* enter() override { return tape_.get(); }
 
  private:
@@ -110,6 +117,7 @@ class EmulatedDevice final : public Device {
   void free_memory(void* block) override { std::free(block); }
 
   std::unique_ptr<Tape> tape_;
+  std::size_t forks_ = 0;
 };
 
 }  // namespace

@@ -46,7 +46,8 @@ MolecularSystem::MolecularSystem(const Model& model, MotionSettings settings, Te
       team_(team),
       field_(model, team, settings_.placement),
       constraints_(model.topology, settings_.lincs, true, team),
-      planner_(model.topology, model.nonbonded, settings_.tolerance, settings_.timestep),
+      planner_(model.topology, model.nonbonded, settings_.tolerance, settings_.timestep,
+ settings_.placement.pairs ? device_lists : host_lists),
       masses_(model.topology.of_each_atom<float>(&Atom::mass)),
       inverse_masses_(masses_),
       baths_(runs_of(settings_.baths)),
@@ -243,7 +244,7 @@ void MolecularSystem::kick(double time) {
 void MolecularSystem::drift(double time) {
   const auto step = static_cast<float>(time / units::ps);
   const auto fastest = static_cast<float>(square(longest_flight / units::nm / settings_.timestep));
-  if (const DeviceUpdate* device = take_to_device()) return device->drift(step, fastest);
+  if (DeviceUpdate* device = take_to_device()) return device->drift(step, fastest);
   constraints_.constrain(now_.positions, now_.velocities, step);
   const auto is_slow = [&](Point velocity) { return velocity * velocity < fastest; };
   std::atomic<bool> holds = true;

@@ -8,7 +8,7 @@ namespace druse::molecular {
 namespace {
 
 constexpr int waters_in_a_run = 32 * widest_vector;
-constexpr std::size_t constraints_in_a_network = 256;  // or more, to end where no atom is shared
+constexpr std::size_t constraints_in_a_network = 96;  // or more, to end where no atom is shared
 
 std::vector<int> leaders_of(std::span<const Constraint> bonds, std::span<const WaterSet> waters, int atoms) {
   std::vector<int> leaders(atoms);

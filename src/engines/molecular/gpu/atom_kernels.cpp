@@ -25,7 +25,7 @@ struct ListedMember {
   }
 
   DRUSE_DEVICE void push(int which, Vectors force) {
-    add_three(job.sums.forces, atom(which), force);
+    push_atom(job.sums, atom(which), force);
     if (job.sums.tally != nullptr) virial.add(position(which) - position(0), force);
   }
 
@@ -51,7 +51,7 @@ DRUSE_DEVICE void run(const RestrainAtoms& job, Item item) {
   const Point from_scaled = job.positions[anchor.atom] - along(job.box, anchor.fractional);
   const Point back = anchor.fixed - from_scaled;
   const Point force{anchor.stiffness.x * back.x, anchor.stiffness.y * back.y, anchor.stiffness.z * back.z, 0};
-  add_three(job.sums.forces, anchor.atom, vectors_of(force));
+  push_atom(job.sums, anchor.atom, vectors_of(force));
   if (job.sums.tally == nullptr) return;
   add_energy(job.sums.tally, Term::restraint, dot(force, back) / 2);
   Virial virial;
@@ -66,8 +66,8 @@ DRUSE_DEVICE void run(const MoveSites& job, Item item) {
     return;
   }
   Virial virial;
-  pass_on_force(site, job.positions, take_force(job.sums.forces, site.site), virial,
-                [&](int atom, Point force) { add_three(job.sums.forces, atom, vectors_of(force)); });
+  pass_on_force(site, job.positions, take_force(job.sums, site.site), virial,
+                [&](int atom, Point force) { push_atom(job.sums, atom, vectors_of(force)); });
   if (job.sums.tally != nullptr && site.c != 0) virial.add_to(job.sums.tally);
 }
 
@@ -75,38 +75,57 @@ DRUSE_DEVICE void run(const TakeForces& job, Item item) {
   job.forces[item.index] = take_force(job.sums, item.index) + (job.more != nullptr ? job.more[item.index] : Point{});
 }
 
-DRUSE_DEVICE void run(const KickAtoms& job, Item item) {
-  const std::int64_t atom = item.index;
-  if (*job.fault == no_fault)
-    job.velocities[atom] = job.velocities[atom] + job.time * job.inverse_masses[atom] * job.forces[atom];
+DRUSE_DEVICE Point kicked(const MoveAtoms& job, int atom) {
+  return job.velocities[atom] + job.kick_time * job.inverse_masses[atom] * job.forces[atom];
 }
 
-DRUSE_DEVICE void run(const DriftAtoms& job, Item item) {
-  if (*job.fault >> 32U < job.step) return;
-  const Point v = job.velocities[item.index];
+DRUSE_DEVICE void drift(const MoveAtoms& job, int atom, Point position, Point v) {
+  job.velocities[atom] = v;
+  if (job.drift_time == 0) return;
   if (v.x * v.x < job.fastest && v.y * v.y < job.fastest && v.z * v.z < job.fastest) {
-    job.positions[item.index] = job.positions[item.index] + job.time * v;
+    job.positions[atom] = position + job.drift_time * v;
   } else {
-    atomic_min(*job.fault, job.step << 32U | static_cast<Fixed>(item.index));
+    atomic_min(*job.fault, job.step << 32U | static_cast<Fixed>(atom));
   }
 }
 
-DRUSE_DEVICE void run(const SettleWaters& job, Item item) {
-  if (*job.fault != no_fault) return;
-  const Point* const x = job.positions + job.oxygens[item.index];
-  Point* const v = job.velocities + job.oxygens[item.index];
-  const std::array<Vectors, 3> corrected = settled(job.shape, vectors_of(x[1] - x[0]), vectors_of(x[2] - x[0]),
-                                                   {vectors_of(v[0]), vectors_of(v[1]), vectors_of(v[2])}, job.time);
-  for (int atom = 0; atom < 3; ++atom) v[atom] = point_of(corrected[atom]);
+DRUSE_DEVICE void move(const MoveAtoms& job, Mover mover) {
+  const int first = mover.first_atom;
+  if (mover.shape < 0) return drift(job, first, job.positions[first], kicked(job, first));
+  const std::array<Point, 3> x = {job.positions[first], job.positions[first + 1], job.positions[first + 2]};
+  std::array<Vectors, 3> v = {vectors_of(kicked(job, first)), vectors_of(kicked(job, first + 1)),
+                              vectors_of(kicked(job, first + 2))};
+  if (job.drift_time != 0)
+    v = settled(job.shapes[mover.shape], vectors_of(x[1] - x[0]), vectors_of(x[2] - x[0]), v, job.drift_time);
+  DRUSE_UNROLL
+  for (int atom = 0; atom < 3; ++atom) drift(job, first + atom, x[atom], point_of(v[atom]));
 }
 
-DRUSE_DEVICE void run(const SolveLincs& job, Block& block) {
-  if (*job.fault != no_fault) return;
+DRUSE_DEVICE void move(const MoveAtoms& job, LincsView<Point> network, Block& block) {
   const auto for_each = [&](int count, const auto& work) {
     for (int i = block.thread(); i < count; i += PerBlock::threads) work(i);
     block.barrier();
   };
-  solve_lincs(job.networks[block.index()], job.positions, job.velocities, job.time, for_each);
+  if (job.shared_bytes > 0) {
+    network.directions = block.shared<Point>();
+    network.terms = reinterpret_cast<float*>(network.directions + network.bond_count);
+    network.values = network.terms + std::ptrdiff_t{3} * network.bond_count;
+  }
+  for_each(network.atom_count,
+           [&](int i) { job.velocities[network.atoms[i].atom] = kicked(job, network.atoms[i].atom); });
+  if (job.drift_time == 0) return;
+  solve_lincs(network, job.positions, job.velocities, job.drift_time, for_each);
+  for_each(network.atom_count, [&](int i) {
+    const int atom = network.atoms[i].atom;
+    drift(job, atom, job.positions[atom], job.velocities[atom]);
+  });
+}
+
+DRUSE_DEVICE void run(const MoveAtoms& job, Block& block) {
+  if (*job.fault >> 32U < job.step) return;
+  if (block.index() < job.network_count) return move(job, job.networks[block.index()], block);
+  const int mover = (block.index() - job.network_count) * PerBlock::threads + block.thread();
+  if (mover < job.mover_count) move(job, job.movers[mover]);
 }
 
 }  // namespace druse::gpu::DRUSE_BACK_END
@@ -115,7 +134,4 @@ DRUSE_KERNEL(ListedTerms)
 DRUSE_KERNEL(RestrainAtoms)
 DRUSE_KERNEL(MoveSites)
 DRUSE_KERNEL(TakeForces)
-DRUSE_KERNEL(KickAtoms)
-DRUSE_KERNEL(DriftAtoms)
-DRUSE_KERNEL(SettleWaters)
-DRUSE_KERNEL(SolveLincs)
+DRUSE_KERNEL(MoveAtoms)

@@ -27,7 +27,8 @@ void DeviceBonded::add_forces(const Mat3& box, const gpu::Float4* positions, gpu
   for (const List& list : lists_) {
     gpu::ListedTerms job = list.job;
     job.positions = positions + first_atom_;
-    job.sums = {sums.forces + std::ptrdiff_t{3} * first_atom_, sums.tally};
+    job.sums = sums;
+    job.sums.slots += first_atom_;
     launch(*device_, job, list.count);
   }
   launch(*device_, gpu::RestrainAtoms{anchors_.data(), columns_for_device(box), positions, sums}, anchors_.size());

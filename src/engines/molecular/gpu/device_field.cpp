@@ -1,5 +1,7 @@
 #include "engines/molecular/gpu/device_field.hpp"
 
+#include <numeric>
+
 namespace druse::molecular {
 
 DeviceField::DeviceField(gpu::DevicePtr device, int atoms, std::span<const VirtualSite> sites)
@@ -7,9 +9,13 @@ DeviceField::DeviceField(gpu::DevicePtr device, int atoms, std::span<const Virtu
       forces(device, atoms),
       device_(std::move(device)),
       sites_(gpu::Buffer<VirtualSite>::holding(device_, sites)),
-      sums_(device_, std::size_t{3} * atoms),
+      slots_(device_, atoms),
+      sums_(device_, std::size_t{3} * padded(atoms)),
       tally_(device_, std::size_t{2} * gpu::Sums::tally_size) {
   sums_.clear();
+  std::vector<int> in_order(atoms);
+  std::iota(in_order.begin(), in_order.end(), 0);
+  slots_.upload(in_order);
 }
 
 void DeviceField::place_sites() const {
@@ -18,18 +24,22 @@ void DeviceField::place_sites() const {
 
 void DeviceField::search(const Configuration& now, float reach, Team& team) {
   if (!pairs) return;
-  ordinary_ = nullptr;
   positions.upload(now.positions);
-  pairs->search(now, positions.data(), reach, team);
+  if (pairs->search(now, positions.data(), reach, team)) ordinary_ = nullptr;
+  slots_.upload(pairs->slots_of_atoms());
 }
 
 void DeviceField::launch_all(const Mat3& box, bool adds_to_forces, gpu::Fixed* tally) const {
-  const gpu::Sums sums{sums_.data(), tally};
-  if (pairs) pairs->add_forces(box, positions.data(), sums);
-  if (bonded) bonded->add_forces(box, positions.data(), sums);
-  if (mesh) mesh->add_forces(box, positions.data(), sums);
+  const gpu::Sums sums{sums_.data(), slots_.data(), static_cast<int>(sums_.size() / 3), tally};
+  const auto branch = [&](const auto& part) {
+    return [&] {
+      if (part) part->add_forces(box, positions.data(), sums);
+    };
+  };
+  // The mesh is a long chain of short kernels, so it goes first.
+  device_->side_by_side({branch(mesh), branch(pairs), branch(bonded)});
   launch(*device_, gpu::MoveSites{sites_.data(), positions.data(), sums}, sites_.size());
-  launch(*device_, gpu::TakeForces{sums_.data(), adds_to_forces ? forces.data() : nullptr, forces.data()},
+  launch(*device_, gpu::TakeForces{sums, adds_to_forces ? forces.data() : nullptr, forces.data()},
          forces.size());
 }
 

@@ -27,9 +27,10 @@ class DeviceField {
 
   gpu::DevicePtr device_;
   gpu::Buffer<VirtualSite> sites_;
+  gpu::Buffer<int> slots_;
   gpu::Buffer<gpu::Fixed> sums_, tally_;
 
-  /// The launches of an ordinary step, which hold until the box or the lists change.
+  /// The launches of an ordinary step, which hold until the box changes or the lists move.
   gpu::Recording ordinary_;
   Mat3 recorded_box_ = Mat3::Zero();
 };

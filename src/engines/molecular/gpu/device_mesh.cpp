@@ -27,9 +27,15 @@ void DeviceMesh::add_forces(const Mat3& box, const gpu::Float4* positions, gpu::
                              columns_for_device(box.inverse().transpose()),
                              splines_.data()};
   const int atoms = static_cast<int>(atom_charges_.size());
-  const int warps = (atoms - 1) / (device_->description().width / gpu::InterpolateMesh::lanes_for_an_atom) + 1;
-  launch(*device_, gpu::InterpolateMesh{shape, atoms, positions, atom_charges_.data(), charges_.data(), nullptr, sums},
-         warps);
+  const int atoms_for_a_warp = device_->description().width / square(gpu::InterpolateMesh<0>::side);
+  const auto interpolate = [&](gpu::Fixed* charges, const float* potential) {
+    const auto with = [&]<int Order>() {
+      launch(*device_, gpu::InterpolateMesh<Order>{shape, atoms, positions, atom_charges_.data(), charges, potential, sums},
+             (atoms - 1) / atoms_for_a_warp + 1);
+    };
+    shape.order == 4 ? with.template operator()<4>() : with.template operator()<0>();
+  };
+  interpolate(charges_.data(), nullptr);
   launch(*device_, gpu::TakeCharges{charges_.data(), values_.data()}, size.prod());
   transform_->to_spectrum(values_.data(), spectrum_.data());
   launch(*device_,
@@ -38,8 +44,7 @@ void DeviceMesh::add_forces(const Mat3& box, const gpu::Float4* positions, gpu::
                         static_cast<float>(square(std::numbers::pi / state_.beta)), spectrum_.data(), sums},
          std::int64_t{size.y()} * size.z());
   transform_->to_values(spectrum_.data(), values_.data());
-  launch(*device_, gpu::InterpolateMesh{shape, atoms, positions, atom_charges_.data(), nullptr, values_.data(), sums},
-         warps);
+  interpolate(nullptr, values_.data());
 }
 
 }  // namespace druse::molecular

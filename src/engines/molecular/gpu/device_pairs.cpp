@@ -1,98 +1,111 @@
-#include "base/error.hpp"
 #include "engines/molecular/gpu/device_parts.hpp"
 
 namespace druse::molecular {
+namespace {
+
+constexpr int most_shifts = 256;
+constexpr int lanes_to_fill_a_card = 200'000;
+
+}  // namespace
 
 DevicePairs::DevicePairs(gpu::DevicePtr device, const Topology& topology, const PairConstants& constants,
                          const Exclusions& exclusions)
     : device_(std::move(device)),
       constants_(constants),
-      kinds_(topology.of_each_atom<int>(&Atom::kind)),
-      spans_(topology.atoms),
+      grid_(gpu::cluster_size_for(device_->description().width)),
+      rows_((topology.atoms - 1) / grid_.size + 1),
       kind_count_(static_cast<int>(topology.lennard_jones.size())),
+      ranks_(topology.of_each_atom<int>(&Atom::kind)),
       charges_(gpu::Buffer<float>::holding(device_, topology.of_each_atom<float>(&Atom::charge))),
-      exclusion_starts_(gpu::Buffer<std::size_t>::holding(device_, exclusions.starts())),
+      kinds_(gpu::Buffer<int>::holding(device_, ranks_)),
       exclusions_(gpu::Buffer<int>::holding(device_, exclusions.others())),
-      grid_(gpu::cluster_size_for(device_->description().width)) {
+      exclusion_starts_(gpu::Buffer<std::size_t>::holding(device_, exclusions.starts())),
+      atoms_(device_, std::size_t{1} * rows_ * grid_.size),
+      cluster_kinds_(device_, atoms_.size()),
+      turns_(device_, topology.atoms),
+      clusters_(device_, atoms_.size()),
+      shifts_(device_, most_shifts) {
+  std::vector<int> spans(topology.atoms);
   for (int atom = 0; atom < topology.atoms; ++atom) {
-    for (const int other : exclusions.of(atom)) spans_[atom] = std::max(spans_[atom], std::abs(other - atom));
+    for (const int other : exclusions.of(atom)) spans[atom] = std::max(spans[atom], std::abs(other - atom));
   }
-  std::vector<float> coefficients;
+  spans_ = gpu::Buffer<int>::holding(device_, spans);
+  std::vector<gpu::PairCoefficients> coefficients;
   for (const auto& row : topology.lennard_jones) {
-    for (const auto [c6, c12] : row)
-      coefficients.insert(coefficients.end(), {static_cast<float>(6 * c6), static_cast<float>(12 * c12)});
+    for (const auto [c6, c12] : row) coefficients.push_back({static_cast<float>(6 * c6), static_cast<float>(12 * c12)});
   }
-  coefficients_ = gpu::Buffer<float>::holding(device_, coefficients);
+  coefficients_ = gpu::Buffer<gpu::PairCoefficients>::holding(device_, coefficients);
+  near_.make_room(device_, rows_, 0);
+  outer_.make_room(device_, rows_, 0);
+  inner_.make_room(device_, rows_, 0);
 }
 
-void DevicePairs::place(const gpu::BoxVectors& box, const gpu::Float4* positions) const {
-  launch(*device_, gpu::PlaceClusters{box, slots_.data(), positions, charges_.data(), clusters_.data()}, slots_.size());
+template <class Entry>
+bool DevicePairs::OwnLists<Entry>::outgrow(const gpu::DevicePtr& device) {
+  const int needed = std::ranges::max(counts.downloaded());
+  if (needed <= room) return false;
+  make_room(device, counts.size(), padded(needed + needed / 8, 32));
+  return true;
 }
 
-void DevicePairs::search(const Configuration& now, const gpu::Float4* positions, float reach, Team& team) {
-  grid_.sort(now.positions, kinds_, now.box, reach, team);
-  const int rows = grid_.real_clusters;
-  std::vector<gpu::Slot> slots(std::size_t{1} * rows * grid_.size);
-  for (std::size_t slot = 0; slot < slots.size(); ++slot) {
-    const int atom = grid_.atoms[slot];
-    slots[slot] = {slot < kinds_.size() ? atom : ~atom, kinds_[atom], spans_[atom]};
-    for (int axis = 2; axis >= 0; --axis) {
-      const float turns = grid_.turns[atom][axis];
-      if (std::abs(turns) > 500) fail("atom {} is over 500 boxes away, which is too far for a GPU", atom + 1);
-      slots[slot].turns = 1024 * slots[slot].turns + static_cast<int>(turns) + 512;
-    }
-  }
-  std::vector<ClusterGrid::Bounds> bounds(rows);
-  for (int cluster = 0; cluster < rows; ++cluster) bounds[cluster] = grid_.bounds_of(cluster);
+gpu::Clusters DevicePairs::place(const Mat3& box, const gpu::Float4* positions) const {
+  const gpu::BoxVectors vectors = columns_for_device(box);
+  launch(*device_,
+         gpu::PlaceClusters{vectors, atoms_.data(), turns_.data(), positions, charges_.data(), kinds_.data(),
+                            clusters_.data(), cluster_kinds_.data()},
+         atoms_.size());
+  return {clusters_.data(), shifts_.data(), vectors};
+}
+
+bool DevicePairs::search(const Configuration& now, const gpu::Float4* positions, float reach, Team& team) {
+  grid_.sort(now.positions, ranks_, now.box, reach, team);
+  std::vector<ClusterGrid::Bounds> bounds(rows_);
+  for (int cluster = 0; cluster < rows_; ++cluster) bounds[cluster] = grid_.bounds_of(cluster);
   std::vector<gpu::ColumnBounds> columns;
   columns.reserve(grid_.columns.size());
   for (const ClusterGrid::Column& own : grid_.columns)
     columns.push_back({float4_of(own.bounds.low), float4_of(own.bounds.high), own.source,
                        own.source + own.end - own.first, own.shift});
-  slots_ = gpu::Buffer<gpu::Slot>::holding(device_, slots);
-  shifts_ = gpu::Buffer<gpu::Float4>::holding(device_, grid_.shifts);
-  clusters_ = {device_, slots.size()};
+  atoms_.upload(grid_.atoms);
+  turns_.upload(grid_.turns);
+  device_->upload(shifts_.data(), grid_.shifts.data(), grid_.shifts.size() * sizeof(Point));
   const auto own_bounds = gpu::Buffer<gpu::Float4>::holding(device_, std::span(&bounds[0].low, 2 * bounds.size()));
   const auto own_columns = gpu::Buffer<gpu::ColumnBounds>::holding(device_, columns);
-  const gpu::BoxVectors box = columns_for_device(now.box);
-  for (int needed = room_;; room_ = needed + needed / 4) {
-    for (List* list : {&outer_, &inner_})
-      *list = {{device_, std::size_t{1} * rows * room_}, {device_, std::size_t{1} * rows}};
+  const gpu::Clusters clusters = place(now.box, positions);
+  for (bool fits = false; !fits; fits = !near_.outgrow(device_) && !outer_.outgrow(device_)) {
     launch(*device_,
-           gpu::SearchClusters{own_columns.data(), static_cast<int>(columns.size()), own_bounds.data(), shifts_.data(),
-                               box, reach, partners_in(outer_)},
-           rows);
-    needed = std::ranges::max(outer_.counts.downloaded());
-    if (needed <= room_) break;
+           gpu::SearchClusters{own_columns.data(), static_cast<int>(columns.size()), own_bounds.data(), clusters, reach,
+                               near_.view()},
+           rows_);
+    launch(*device_,
+           gpu::ListPartners{clusters, static_cast<int>(ranks_.size()), atoms_.data(), spans_.data(),
+                             exclusion_starts_.data(), exclusions_.data(), reach, near_.view(), outer_.view()},
+           rows_);
   }
-  place(box, positions);
-  launch(*device_,
-         gpu::PruneClusters{clusters_.data(), shifts_.data(), box, reach, partners_in(outer_), partners_in(outer_)},
-         rows);
+  if (inner_.room == outer_.room) return false;
+  inner_.make_room(device_, rows_, outer_.room);
+  return true;
 }
 
 void DevicePairs::prune_if_due(const Mat3& box, const gpu::Float4* positions) {
   const float reach = std::exchange(pruning_reach_, 0);
-  if (reach == 0) return;
-  const gpu::BoxVectors vectors = columns_for_device(box);
-  place(vectors, positions);
-  launch(*device_,
-         gpu::PruneClusters{clusters_.data(), shifts_.data(), vectors, reach, partners_in(outer_), partners_in(inner_)},
-         grid_.real_clusters);
+  if (reach > 0) launch(*device_, gpu::PrunePartners{place(box, positions), reach, outer_.view(), inner_.view()}, rows_);
 }
 
 void DevicePairs::add_forces(const Mat3& box, const gpu::Float4* positions, gpu::Sums sums) const {
-  const gpu::BoxVectors vectors = columns_for_device(box);
-  const int rows = grid_.real_clusters;
-  place(vectors, positions);
-  const auto add = [&]<bool IsGeneral>(std::bool_constant<IsGeneral> /*variant*/) {
+  using enum gpu::PairForm;
+  int warps = std::clamp(lanes_to_fill_a_card / device_->description().width / rows_, 1, 4);
+  if (getenv("W")) warps = atoi(getenv("W"));  // TUNE
+  if (device_->description().is_emulated) warps = std::min(warps, 2);
+  const auto add = [&]<gpu::PairForm Form>() {
     launch(*device_,
-           gpu::ClusterForces<IsGeneral>{constants_, clusters_.data(), slots_.data(), shifts_.data(), vectors,
-                                         partners_in(inner_), coefficients_.data(), kind_count_,
-                                         exclusion_starts_.data(), exclusions_.data(), sums},
-           rows);
+           gpu::ClusterForces<Form>{constants_, place(box, positions), cluster_kinds_.data(), inner_.view(), warps,
+                                    coefficients_.data(), kind_count_, sums},
+           std::int64_t{rows_} * warps);
   };
-  sums.tally != nullptr || !constants_.is_quick ? add(std::true_type()) : add(std::false_type());
+  if (sums.tally != nullptr || !constants_.is_quick || constants_.modifier == Modifier::potential_switch)
+    return add.template operator()<any>();
+  constants_.modifier == Modifier::force_switch ? add.template operator()<force_switch>() : add.template operator()<plain>();
 }
 
 }  // namespace druse::molecular

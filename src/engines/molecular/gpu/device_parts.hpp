@@ -14,42 +14,52 @@ inline gpu::BoxVectors columns_for_device(const Mat3& m) {
   return {float4_of(narrowed(m.col(0))), float4_of(narrowed(m.col(1))), float4_of(narrowed(m.col(2)))};
 }
 
-/// The host sorts the atoms into clusters, and the device finds and prunes their pairs.
+/// The host sorts the atoms into clusters, and the device finds and prunes their partners.
 class DevicePairs {
  public:
   DevicePairs(gpu::DevicePtr device, const Topology& topology, const PairConstants& constants,
               const Exclusions& exclusions);
 
-  /// The device has these positions too.
-  void search(const Configuration& now, const gpu::Float4* positions, float reach, Team& team);
+  /// The device has these positions too. Returns whether the lists have moved in its memory.
+  bool search(const Configuration& now, const gpu::Float4* positions, float reach, Team& team);
+  [[nodiscard]] const std::vector<int>& slots_of_atoms() const { return grid_.slots; }
+
   void prune(float reach) { pruning_reach_ = reach; }
   void prune_if_due(const Mat3& box, const gpu::Float4* positions);
   void add_forces(const Mat3& box, const gpu::Float4* positions, gpu::Sums sums) const;
 
  private:
-  struct List {
-    gpu::Buffer<unsigned> entries;
+  template <class Entry>
+  struct OwnLists {
+    gpu::Buffer<Entry> entries;
     gpu::Buffer<int> counts;
+    int room = 0;
+
+    void make_room(const gpu::DevicePtr& device, std::size_t rows, int each) {
+      *this = {{device, rows * each}, {device, rows}, each};
+    }
+    [[nodiscard]] gpu::Lists<Entry> view() const { return {entries.data(), counts.data(), room}; }
+
+    /// If they have been cut short, they get more room, and must be filled again.
+    bool outgrow(const gpu::DevicePtr& device);
   };
 
-  void place(const gpu::BoxVectors& box, const gpu::Float4* positions) const;
-  [[nodiscard]] gpu::Partners partners_in(const List& list) const {
-    return {list.entries.data(), list.counts.data(), room_};
-  }
+  [[nodiscard]] gpu::Clusters place(const Mat3& box, const gpu::Float4* positions) const;
 
   gpu::DevicePtr device_;
   PairConstants constants_;
-  std::vector<int> kinds_, spans_;
-  int kind_count_;
-  gpu::Buffer<float> charges_, coefficients_;
-  gpu::Buffer<std::size_t> exclusion_starts_;
-  gpu::Buffer<int> exclusions_;
-
   ClusterGrid grid_;
-  gpu::Buffer<gpu::Slot> slots_;
-  gpu::Buffer<gpu::Float4> clusters_, shifts_;
-  List outer_, inner_;
-  int room_ = 64;
+  int rows_, kind_count_;
+  std::vector<int> ranks_;
+  gpu::Buffer<float> charges_;
+  gpu::Buffer<int> kinds_, spans_, exclusions_;
+  gpu::Buffer<std::size_t> exclusion_starts_;
+  gpu::Buffer<gpu::PairCoefficients> coefficients_;
+
+  gpu::Buffer<int> atoms_, cluster_kinds_;
+  gpu::Buffer<gpu::Float4> turns_, clusters_, shifts_;
+  OwnLists<gpu::NearCluster> near_;
+  OwnLists<gpu::Partner> outer_, inner_;
   float pruning_reach_ = 0;
 };
 

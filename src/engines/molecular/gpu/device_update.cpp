@@ -13,18 +13,39 @@ DeviceUpdate::DeviceUpdate(gpu::DevicePtr device, const DeviceField& field, std:
     : device_(std::move(device)),
       field_(field),
       velocities_(device_, inverse_masses.size()),
-      inverse_masses_(gpu::Buffer<float>::holding(device_, inverse_masses)),
       fault_(gpu::Buffer<gpu::Fixed>::holding(device_, std::array{gpu::no_fault})) {
+  std::vector<std::uint8_t> is_tied(inverse_masses.size());
+  std::vector<gpu::Mover> movers;
+  std::vector<WaterShape> shapes;
   for (const WaterSet& set : constraints.waters()) {
-    const auto count = std::ranges::find(set.oxygens, set.oxygens.back()) - set.oxygens.begin() + 1;
-    waters_.emplace_back(gpu::SettleWaters{set.shape(), kept<int>(set.oxygens), 0, field.positions.data(),
-                                           velocities_.data(), fault_.data()},
-                         count);
+    for (const int oxygen : set.oxygens) {
+      if (is_tied[oxygen] == 0) movers.push_back({oxygen, static_cast<int>(shapes.size())});
+      std::fill_n(&is_tied[oxygen], 3, 1);
+    }
+    shapes.push_back(set.shape());
   }
   std::vector<LincsView<gpu::Float4>> networks;
-  for (Lincs network : constraints.networks())
+  std::size_t scratch_bytes = 0;
+  for (Lincs network : constraints.networks()) {
     networks.push_back(network.view<gpu::Float4>([&]<class T>(T*& to, const auto& values) { to = kept<T>(values); }));
-  networks_ = gpu::Buffer<LincsView<gpu::Float4>>::holding(device_, networks);
+    const auto own = network.view<Point>([](auto*& to, auto& values) { to = values.data(); });
+    for (const LincsAtom& member : std::span(own.atoms, own.atom_count)) is_tied[member.atom] = 1;
+    scratch_bytes = std::max(scratch_bytes, own.bond_count * sizeof(Point) + sizeof(float) * (3 * own.bond_count + own.bonds[own.bond_count - 1].end_coupling));
+  }
+  for (int atom = 0; atom < std::ssize(is_tied); ++atom) {
+    if (is_tied[atom] == 0) movers.push_back({atom, -1});
+  }
+  job_ = {.networks = kept<LincsView<gpu::Float4>>(networks),
+          .network_count = static_cast<int>(networks.size()),
+          .movers = kept<gpu::Mover>(movers),
+          .mover_count = static_cast<int>(movers.size()),
+          .shapes = kept<WaterShape>(shapes),
+          .inverse_masses = kept<float>(inverse_masses),
+          .forces = field.forces.data(),
+          .velocities = velocities_.data(),
+          .positions = field.positions.data(),
+          .fault = fault_.data(),
+          .shared_bytes = scratch_bytes > gpu::PerBlock::most_shared_bytes ? 0 : static_cast<int>(scratch_bytes)};
 }
 
 void DeviceUpdate::upload(const Configuration& now) const {
@@ -33,32 +54,24 @@ void DeviceUpdate::upload(const Configuration& now) const {
 }
 
 std::optional<DeviceUpdate::Fault> DeviceUpdate::download(Configuration& now) {
+  if (job_.kick_time != 0) drift(0, 0);
   field_.positions.download(now.positions);
   velocities_.download(now.velocities);
   const gpu::Fixed fault = fault_.downloaded()[0];
-  const int steps = std::exchange(steps_, 0);
+  const auto steps = std::exchange(job_.step, 0);
   if (fault == gpu::no_fault) return std::nullopt;
-  return Fault{static_cast<int>(fault & 0xffffffffU), steps - static_cast<int>(fault >> 32U)};
+  return Fault{static_cast<int>(fault & 0xffffffffU), static_cast<int>(steps - (fault >> 32U))};
 }
 
 void DeviceUpdate::kick(float time) {
-  ++steps_;
-  launch(*device_,
-         gpu::KickAtoms{time, inverse_masses_.data(), field_.forces.data(), velocities_.data(), fault_.data()},
-         velocities_.size());
+  ++job_.step;
+  job_.kick_time += time;
 }
 
-void DeviceUpdate::drift(float time, float fastest) const {
-  for (auto [job, count] : waters_) {
-    job.time = time;
-    launch(*device_, job, count);
-  }
-  launch(*device_, gpu::SolveLincs{networks_.data(), time, field_.positions.data(), velocities_.data(), fault_.data()},
-         networks_.size());
-  launch(*device_,
-         gpu::DriftAtoms{time, fastest, velocities_.data(), field_.positions.data(), static_cast<gpu::Fixed>(steps_),
-                         fault_.data()},
-         velocities_.size());
+void DeviceUpdate::drift(float time, float fastest) {
+  std::tie(job_.drift_time, job_.fastest) = std::tie(time, fastest);
+  launch(*device_, job_, job_.network_count + (job_.mover_count + gpu::PerBlock::threads - 1) / gpu::PerBlock::threads);
+  job_.kick_time = 0;
 }
 
 }  // namespace druse::molecular

@@ -19,8 +19,9 @@ class DeviceUpdate {
   void upload(const Configuration& now) const;
   [[nodiscard]] std::optional<Fault> download(Configuration& now);
 
+  /// A kick waits for the next drift or download, so the forces must stay until then.
   void kick(float time);
-  void drift(float time, float fastest) const;
+  void drift(float time, float fastest);
 
  private:
   template <class T, class Values>
@@ -29,12 +30,9 @@ class DeviceUpdate {
   gpu::DevicePtr device_;
   const DeviceField& field_;
   gpu::Buffer<gpu::Float4> velocities_;
-  gpu::Buffer<float> inverse_masses_;
   gpu::Buffer<gpu::Fixed> fault_;
   std::vector<gpu::Buffer<std::byte>> tables_;
-  std::vector<std::pair<gpu::SettleWaters, int>> waters_;
-  gpu::Buffer<LincsView<gpu::Float4>> networks_;
-  int steps_ = 0;  ///< since the last download
+  gpu::MoveAtoms job_{};  ///< its step counts from the last download
 };
 
 }  // namespace druse::molecular

@@ -24,7 +24,9 @@ struct Sums {
   static constexpr int tally_size = molecular::term_count + 9;
   static constexpr float coarse_unit = 0x1p36F;
 
-  Fixed* forces;  ///< [atom][axis]
+  Fixed* forces;     ///< [axis][slot], so that neighbours in space are neighbours in memory
+  const int* slots;  ///< of the atoms
+  int stride;
   Fixed* tally;
 };
 
@@ -32,7 +34,7 @@ struct BoxVectors {
   Float4 a, b, c;
 };
 
-/// A warp takes all pairs of two clusters in `split` turns.
+/// A warp looks at all pairs of two clusters in `split` turns.
 template <int Width>
 struct Tile {
   static constexpr int size = Width == 128 ? 16 : 8;
@@ -44,31 +46,45 @@ constexpr int cluster_size_for(int width) {
   return width == 32 ? Tile<32>::size : (width == 64 ? Tile<64>::size : Tile<128>::size);
 }
 
-struct alignas(16) Slot {
-  int atom;  ///< for a spare slot, ~ of the one that it lies on
-  int kind;
-  int span;   ///< how far the numbers of the atoms that it excludes may be from its own
-  int turns;  ///< into the brick: three numbers of 10 bits, from -512
-};
-
-/// An item is a slot.
+/// An item is a slot. Those past the last atom repeat it.
 struct PlaceClusters {
   using Runs = PerThread;
 
   BoxVectors box;
-  const Slot* slots;
+  const int* atoms;     ///< in the slots
+  const Float4* turns;  ///< these four are by atom; the turns take it into the brick
   const Float4* positions;
   const float* charges;
-  Float4* clusters;
+  const int* kinds;
+  Float4* clusters;  ///< with the charge last
+  int* cluster_kinds;
 };
 
-/// Rows of equal room. A partner is a real cluster, with the index of its shift from bit 24 on.
-struct Partners {
-  static constexpr int shift_bit = 24;
-
-  unsigned* entries;
+/// For each cluster, a row of equal room. A count may pass the room, and its row is then cut short.
+template <class Entry>
+struct Lists {
+  Entry* entries;
   int* counts;
   int room;
+};
+
+struct NearCluster {
+  int cluster, shift;
+};
+
+/// An atom that is near a cluster.
+struct alignas(8) Partner {
+  int slot;
+  std::uint16_t excluded;  ///< a bit for each of the cluster's atoms
+  std::uint8_t end;        ///< only those before this one count: the others are spare, or have the pair themselves
+  std::uint8_t shift;
+};
+
+/// The clusters, and the lattice vectors that give their images.
+struct Clusters {
+  const Float4* places;
+  const Float4* shifts;  ///< in units of the box
+  BoxVectors box;
 };
 
 /// Real clusters or their images, as in ClusterGrid.
@@ -77,44 +93,63 @@ struct ColumnBounds {
   int first, end, shift;
 };
 
-/// Finds the partners whose bounds are within reach. A count may pass the room.
+/// Finds the clusters whose bounds are within reach.
 struct SearchClusters {
   using Runs = PerWarp;
 
   const ColumnBounds* columns;
   int column_count;
   const Float4* bounds;  ///< low and high, for each real cluster
-  const Float4* shifts;  ///< in lattice vectors
-  BoxVectors box;
+  Clusters clusters;
   float reach;
-  Partners found;
+  Lists<NearCluster> found;
 };
 
-/// Keeps those with an atom within reach. `to` may be `from`.
-struct PruneClusters {
+/// Of their atoms, finds those within reach.
+struct ListPartners {
   using Runs = PerWarp;
 
-  const Float4* clusters;
-  const Float4* shifts;
-  BoxVectors box;
+  Clusters clusters;
+  int atom_count;
+  const int* atoms;  ///< in the slots
+  const int* spans;  ///< for each atom, how far the numbers of those that it excludes may be from its own
+  const std::size_t* exclusion_starts;
+  const int* exclusions;
   float reach;
-  Partners from, to;
+  Lists<NearCluster> near;
+  Lists<Partner> found;
 };
 
-template <bool IsGeneral>
+/// Keeps those that are within a shorter reach now.
+struct PrunePartners {
+  using Runs = PerWarp;
+
+  Clusters clusters;
+  float reach;
+  Lists<Partner> from, to;
+};
+
+/// 6 c6 and 12 c12.
+struct alignas(8) PairCoefficients {
+  float dispersion, repulsion;
+};
+
+/// The first two give only forces, with the quick polynomial.
+enum class PairForm : std::uint8_t { plain, force_switch, any };
+
+/// A lane takes a partner with all of the cluster's atoms, so that its force needs no sum over lanes. So many warps
+/// share out a row.
+template <PairForm Form>
 struct ClusterForces {
   using Runs = PerWarp;
 
   molecular::PairConstants constants;
-  const Float4* clusters;
-  const Slot* slots;
-  const Float4* shifts;
-  BoxVectors box;
-  Partners partners;
-  const float* coefficients;  ///< [kind][kind]: 6 c6 and 12 c12
-  int kinds;
-  const std::size_t* exclusion_starts;
-  const int* exclusions;
+  Clusters clusters;
+  const int* kinds;  ///< by slot
+  Lists<Partner> partners;
+  int warps_for_a_row;
+  const PairCoefficients* coefficients;  ///< [kind][kind]
+  int kind_count;
   Sums sums;
 };
 
@@ -161,7 +196,7 @@ struct MoveSites {
 struct TakeForces {
   using Runs = PerThread;
 
-  Fixed* sums;
+  Sums sums;
   const Float4* more;
   Float4* forces;
 };
@@ -174,11 +209,12 @@ struct MeshShape {
   const molecular::Splines* splines;
 };
 
-/// Spreads the charges if `charges` is not null, and else adds the forces of the potential. Four lanes take an atom,
-/// and share out its points along x.
+/// Spreads the charges if `charges` is not null, and else adds the forces of the potential. A square of lanes takes an
+/// atom, and shares out its points along x and y. An order of 0 stands for any.
+template <int Order>
 struct InterpolateMesh {
   using Runs = PerWarp;
-  static constexpr int lanes_for_an_atom = 4;
+  static constexpr int side = 4;
 
   MeshShape mesh;
   int atoms;
@@ -212,47 +248,32 @@ struct SolveMesh {
 /// The first atom to move too far, as its step times 2^32 plus its number. Atoms then stay where they are.
 inline constexpr Fixed no_fault = ~Fixed{0};
 
-struct KickAtoms {
-  using Runs = PerThread;
-
-  float time;
-  const float* inverse_masses;
-  const Float4* forces;
-  Float4* velocities;
-  const Fixed* fault;
+/// A rigid water, or else an atom without constraints.
+struct Mover {
+  int first_atom;
+  int shape;  ///< -1 for the latter
 };
 
-struct DriftAtoms {
-  using Runs = PerThread;
-
-  float time, fastest;  ///< the second is a squared velocity along an axis
-  const Float4* velocities;
-  Float4* positions;
-  Fixed step;
-  Fixed* fault;
-};
-
-struct SettleWaters {
-  using Runs = PerThread;
-
-  molecular::WaterShape shape;
-  const int* oxygens;
-  float time;
-  const Float4* positions;
-  Float4* velocities;
-  const Fixed* fault;
-};
-
-/// An item is a network.
-struct SolveLincs {
+/// A kick, and then a drift under the constraints, unless its time is 0. The first items take a network of LINCS each,
+/// and the others a mover for each thread.
+struct MoveAtoms {
   using Runs = PerBlock;
 
   const molecular::LincsView<Float4>* networks;
-  float time;
-  const Float4* positions;
+  int network_count;
+  const Mover* movers;
+  int mover_count;
+  const molecular::WaterShape* shapes;
+  const float* inverse_masses;
+  const Float4* forces;
   Float4* velocities;
-  const Fixed* fault;
-  int shared_bytes = 0;
+  Float4* positions;
+  Fixed* fault;
+  int shared_bytes;  ///< for any network's scratch space, or 0 if they use their own
+
+  float kick_time, drift_time;
+  float fastest;  ///< a squared velocity along an axis
+  Fixed step;
 };
 
 }  // namespace druse::gpu

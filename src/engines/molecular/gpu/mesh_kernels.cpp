@@ -7,8 +7,8 @@ struct MeshAxis {
   int cell, size, order;
   float within;
 
-  DRUSE_DEVICE MeshAxis(const MeshShape& mesh, int axis, Point reciprocal, Point position)
-      : size(mesh.size[axis]), order(mesh.order) {
+  DRUSE_DEVICE MeshAxis(int points, int spline_order, Point reciprocal, Point position)
+      : size(points), order(spline_order) {
     const float turns = dot(reciprocal, position);
     const float point = (turns - std::floor(turns)) * static_cast<float>(size);
     cell = static_cast<int>(point);
@@ -18,53 +18,55 @@ struct MeshAxis {
   [[nodiscard]] DRUSE_DEVICE int point(int k) const { return cell + k < size ? cell + k : cell + k - size; }
 
   [[nodiscard]] DRUSE_DEVICE float weight(const Splines::Table& table, int k) const {
-    float value = 0;
-    for (int power = order - 1; power >= 0; --power) value = value * within + table[power][k];
+    float value = table[order - 1][k];
+    for (int power = order - 2; power >= 0; --power) value = value * within + table[power][k];
     return value;
   }
 };
 
-template <int Width>
-DRUSE_DEVICE void run(const InterpolateMesh& job, Warp<Width>& warp) {
-  constexpr int together = InterpolateMesh::lanes_for_an_atom;
+template <int Order, int Width>
+DRUSE_DEVICE void run(const InterpolateMesh<Order>& job, Warp<Width>& warp) {
+  constexpr int side = InterpolateMesh<Order>::side;
+  constexpr int together = side * side;
   static_assert(Width % together == 0);
   const MeshShape& mesh = job.mesh;
   const Splines& splines = *mesh.splines;
-  const int atom = (warp.index() * Width + warp.lane()) / together;
+  const int order = Order > 0 ? Order : mesh.order;
+  const int atom = warp.index() * (Width / together) + warp.lane() / together;
   const float charge = atom < job.atoms ? job.atom_charges[atom] : 0;
   const Point position = job.positions[atom < job.atoms ? atom : 0];
-  const MeshAxis x(mesh, 0, mesh.reciprocal.a, position);
-  const MeshAxis y(mesh, 1, mesh.reciprocal.b, position);
-  const MeshAxis z(mesh, 2, mesh.reciprocal.c, position);
+  const MeshAxis x(mesh.size[0], order, mesh.reciprocal.a, position);
+  const MeshAxis y(mesh.size[1], order, mesh.reciprocal.b, position);
+  const MeshAxis z(mesh.size[2], order, mesh.reciprocal.c, position);
   // Neighbouring lanes take neighbouring points along x, which lie side by side in memory.
-  Point slope{};
-  for (int i = warp.lane() % together; i < mesh.order && charge != 0; i += together) {
-    const float along_x = x.weight(splines.weights, i);
-    const float by_x = x.weight(splines.slopes, i);
-    for (int j = 0; j < mesh.order; ++j) {
+  Vectors slope{};
+  for (int i = warp.lane() % side; i < order && charge != 0; i += side) {
+    for (int j = warp.lane() / side % side; j < order; j += side) {
+      const float along_x = x.weight(splines.weights, i);
       const float along_y = y.weight(splines.weights, j);
+      const auto point = [&](int k) { return (z.point(k) * y.size + y.point(j)) * x.size + x.point(i); };
+      if (job.charges != nullptr) {
+        std::array<float, Order == 0 ? highest_mesh_order : Order> along_z;
+        for (int k = 0; k < order; ++k) along_z[k] = z.weight(splines.weights, k);
+        for (int k = 0; k < order; ++k) add_fixed(job.charges[point(k)], charge * along_x * along_y * along_z[k]);
+        continue;
+      }
       float plain = 0;
       float by_z = 0;
-      for (int k = 0; k < mesh.order; ++k) {
-        const std::int64_t point = (std::int64_t{z.point(k)} * y.size + y.point(j)) * x.size + x.point(i);
-        const float along_z = z.weight(splines.weights, k);
-        if (job.charges != nullptr) {
-          add_fixed(job.charges[point], charge * along_x * along_y * along_z);
-        } else {
-          plain += along_z * job.potential[point];
-          by_z += z.weight(splines.slopes, k) * job.potential[point];
-        }
+      for (int k = 0; k < order; ++k) {
+        plain += z.weight(splines.weights, k) * job.potential[point(k)];
+        by_z += z.weight(splines.slopes, k) * job.potential[point(k)];
       }
-      slope = slope +
-              Point{by_x * along_y * plain, along_x * y.weight(splines.slopes, j) * plain, along_x * along_y * by_z, 0};
+      slope = slope + Vectors{x.weight(splines.slopes, i) * along_y * plain,
+                              along_x * y.weight(splines.slopes, j) * plain, along_x * along_y * by_z};
     }
   }
   if (job.charges != nullptr) return;
-  const Vectors total = -charge * warp.template sum<1, together>(vectors_of(slope));
+  const Vectors total = -charge * warp.template sum<1, together>(slope);
   const Point force =
       along(mesh.reciprocal, {total.x * static_cast<float>(x.size), total.y * static_cast<float>(y.size),
                               total.z * static_cast<float>(z.size), 0});
-  if (warp.lane() % together == 0 && charge != 0) add_three(job.sums.forces, atom, vectors_of(force));
+  if (warp.lane() % together == 0 && charge != 0) push_atom(job.sums, atom, vectors_of(force));
 }
 
 DRUSE_DEVICE void run(const TakeCharges& job, Item item) { job.charges[item.index] = take_fixed(job.sums[item.index]); }
@@ -102,6 +104,7 @@ DRUSE_DEVICE void run(const SolveMesh& job, Warp<Width>& warp) {
 
 }  // namespace druse::gpu::DRUSE_BACK_END
 
-DRUSE_KERNEL(InterpolateMesh)
+DRUSE_KERNEL(InterpolateMesh<0>)
+DRUSE_KERNEL(InterpolateMesh<4>)
 DRUSE_KERNEL(TakeCharges)
 DRUSE_KERNEL(SolveMesh)

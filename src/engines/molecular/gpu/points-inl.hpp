@@ -45,15 +45,21 @@ DRUSE_DEVICE float take_fixed(Fixed& sum) {
   return static_cast<float>(value) * (1 / fixed_unit);
 }
 
-DRUSE_DEVICE Point take_force(Fixed* sums, std::int64_t atom) {
-  return {take_fixed(sums[3 * atom]), take_fixed(sums[3 * atom + 1]), take_fixed(sums[3 * atom + 2]), 0};
+DRUSE_DEVICE Point take_force(const Sums& sums, std::int64_t atom) {
+  Fixed* const x = sums.forces + sums.slots[atom];
+  Fixed* const y = x + sums.stride;
+  return {take_fixed(*x), take_fixed(*y), take_fixed(y[sums.stride]), 0};
 }
 
-DRUSE_DEVICE void add_three(Fixed* sums, std::int64_t index, Vectors v) {
-  add_fixed(sums[3 * index], v.x);
-  add_fixed(sums[3 * index + 1], v.y);
-  add_fixed(sums[3 * index + 2], v.z);
+DRUSE_DEVICE void push_slot(const Sums& sums, int slot, Vectors force) {
+  Fixed* const x = sums.forces + slot;
+  Fixed* const y = x + sums.stride;
+  add_fixed(*x, force.x);
+  add_fixed(*y, force.y);
+  add_fixed(y[sums.stride], force.z);
 }
+
+DRUSE_DEVICE void push_atom(const Sums& sums, int atom, Vectors force) { push_slot(sums, sums.slots[atom], force); }
 
 /// One thread's share of the virial.
 struct Virial {

@@ -13,9 +13,9 @@ constexpr double plan_step = 1.08;  // a plan serves temperatures and densities 
 constexpr double widest_buffer = 0.5;
 constexpr double buffer_resolution = 1e-3;
 
-/// A pair of clusters is missing only if all of its 16 pairs of atoms are out of reach. So 1 in 16 of the pairs just
-/// beyond the reach is missing, and one more for each further step of this length.
-constexpr double pair_spacing = 0.025;
+/// An entry is missing only if all of its n pairs of atoms are out of reach. So 1 in n of the pairs just beyond the reach
+/// is missing, and the share rises by 1 over this length.
+constexpr double entry_depth = 0.4;
 
 /// A rigid partner of each atom: the heaviest, with the distance to it. Virtual sites go with their first atom.
 struct Tether {
@@ -52,8 +52,8 @@ std::vector<Tether> tethers_in(const Molecule& molecule) {
 }  // namespace
 
 ListPlanner::ListPlanner(const Topology& topology, const Nonbonded& nonbonded, const ListTolerance& tolerance,
-                         double timestep)
-    : nonbonded_(nonbonded), constants_(nonbonded), tolerance_(tolerance), timestep_(timestep) {
+                         double timestep, const ListKind& kind)
+    : nonbonded_(nonbonded), constants_(nonbonded), tolerance_(tolerance), timestep_(timestep), kind_(kind) {
   const auto& table = topology.lennard_jones;
   // Masses are rounded down, and arms up, so that few movers differ.
   const auto inverse_of = [](double mass) { return std::exp2(-std::floor(4 * std::log2(mass) + 0.05) / 4); };
@@ -105,7 +105,7 @@ double ListPlanner::excess(double reach, int steps, double thermal_energy, doubl
         const double beyond = square(spread) / (reach - r + 1.25 * spread);
         return (a == b ? 0.5 : 1) * density * 4 * std::numbers::pi * square(r) * width *
                std::erfc((reach - r) / spread / std::numbers::sqrt2) / 2 *
-               std::min(1.0, (1 + beyond / pair_spacing) / 16);
+               std::min(1.0, 1.0 / kind_.pairs_in_an_entry + beyond / entry_depth);
       };
       const double end = nonbonded_.lennard_jones_cutoff;
       const double coulomb_end = nonbonded_.coulomb_cutoff;
@@ -143,18 +143,18 @@ const ListPlan& ListPlanner::plan_for(double temperature, double density) {
   const double thermal_energy = gas_constant * std::pow(plan_step, place->first.first);
   const double crowding = std::pow(plan_step, place->first.second);
   std::map<int, double> reaches;
-  for (const int steps : {1, 2, 4, 6, 8, 12, 16, 24, 36, 48, 72, 96})
+  for (const int steps : kind_.lifetimes)
     reaches[steps] = reach_for(steps, thermal_energy, crowding);
 
-  // In units of the forces' time for each nm^3. A list's clusters reach further than its atoms.
+  // A list's clusters reach further than its atoms.
   const double cluster = 0.6 * std::cbrt(4 / crowding);
   const auto volume = [&](double reach) { return std::pow(reach + cluster, 3); };
   double least_cost = std::numeric_limits<double>::infinity();
   for (const auto& [outer_steps, outer] : reaches) {
     for (const auto& [inner_steps, inner] : reaches) {
       if (outer_steps % inner_steps != 0 || outer > nonbonded_.cutoff() + 0.95 * widest_buffer) continue;
-      const double cost = volume(inner) + 0.2 * volume(outer) / inner_steps +
-                          (volume(outer) + 120 * std::pow(cluster, 3)) / outer_steps;
+      const double cost = volume(inner) + kind_.pruning_cost * volume(outer) / inner_steps +
+                          (kind_.searching_cost * volume(outer) + kind_.sorting_cost * std::pow(cluster, 3)) / outer_steps;
       if (cost < least_cost)
         std::tie(least_cost, place->second) = std::pair(cost, ListPlan{inner, outer, inner_steps, outer_steps});
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <span>
 
@@ -21,11 +22,24 @@ struct ListTolerance {
   double pressure = 0.5;  ///< bar; no limit if it is negative
 };
 
+/// How a kind of list is made. Costs are in units of the forces' time for each nm^3 of a list's reach.
+struct ListKind {
+  int pairs_in_an_entry;
+  double pruning_cost, searching_cost;  ///< for each nm^3 of the outer list
+  double sorting_cost;                  ///< for each cubed size of a cluster
+  std::array<int, 12> lifetimes;        ///< to choose from, in steps
+};
+
+inline constexpr ListKind host_lists{16, 0.2, 1, 120, {1, 2, 4, 6, 8, 12, 16, 24, 36, 48, 72, 96}};
+
+/// A search takes the atoms to the host, and so is best done in a step that does that anyway.
+inline constexpr ListKind device_lists{8, 0.4, 5, 10'000, {1, 2, 4, 5, 8, 10, 20, 25, 40, 50, 100, 200}};
+
 /// Finds the cheapest lists within a tolerance. Atoms are taken to fly freely, but for their constraints, and errors
 /// of opposite sign not to cancel (Páll and Hess, Comput. Phys. Commun. 184, 2641).
 class ListPlanner {
  public:
-  ListPlanner(const Topology& topology, const Nonbonded& nonbonded, const ListTolerance& tolerance, double timestep);
+  ListPlanner(const Topology& topology, const Nonbonded& nonbonded, const ListTolerance& tolerance, double timestep, const ListKind& kind);
 
   /// The density is that of atoms around an atom, in 1/nm^3.
   const ListPlan& plan_for(double temperature, double density);
@@ -45,6 +59,7 @@ class ListPlanner {
   PairConstants constants_;
   ListTolerance tolerance_;
   double timestep_;
+  ListKind kind_;
   std::vector<Mover> movers_;
   std::vector<LennardJones> mean_coefficients_;  ///< between movers, with their shares
   std::map<std::pair<int, int>, ListPlan> plans_;

@@ -7,6 +7,7 @@ set(DRUSE_GPU_ARCH "" CACHE STRING "The GPU's architecture, in the vendor's word
 #   gpu_includes    for the host's code
 #   gpu_libraries   the runtime, and a run path to the other libraries
 #   gpu_blas, gpu_fft  the file names of those
+#   gpu_solver      that of its LAPACK, if src/gpu/vendors has a NAME_solver.cpp for it
 #   gpu_sanitizers  commands that check a program's kernels, if it has any
 if(DRUSE_GPU)
   string(TOLOWER ${DRUSE_GPU} gpu_vendor)

@@ -5,11 +5,16 @@ set_source_files_properties(formats/cif_syntax.cpp PROPERTIES
   COMPILE_OPTIONS -std=c++17 SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 druse_layer(gpu LIBRARIES Boost::context PkgConfig::fftwf PkgConfig::openblas ${CMAKE_DL_LIBS} ${gpu_libraries})
 if(DRUSE_GPU)
-  target_sources(druse_gpu PRIVATE gpu/vendors/hardware_device.cpp)
+  set(vendor_sources gpu/vendors/hardware_device.cpp)
+  set(vendor_libraries "DRUSE_BLAS_LIBRARY=\"${gpu_blas}\"" "DRUSE_FFT_LIBRARY=\"${gpu_fft}\"")
+  if(gpu_solver)
+    list(APPEND vendor_sources gpu/vendors/${gpu_vendor}_solver.cpp)
+    list(APPEND vendor_libraries "DRUSE_SOLVER_LIBRARY=\"${gpu_solver}\"")
+  endif()
+  target_sources(druse_gpu PRIVATE ${vendor_sources})
   target_include_directories(druse_gpu SYSTEM PRIVATE ${gpu_includes})
-  set_source_files_properties(gpu/vendors/hardware_device.cpp PROPERTIES
-    COMPILE_DEFINITIONS "${gpu_definitions};DRUSE_BLAS_LIBRARY=\"${gpu_blas}\";DRUSE_FFT_LIBRARY=\"${gpu_fft}\""
-    SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+  set_source_files_properties(${vendor_sources} PROPERTIES
+    COMPILE_DEFINITIONS "${gpu_definitions};${vendor_libraries}" SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
   target_compile_definitions(druse_gpu PUBLIC DRUSE_HAS_GPU)
 endif()
 druse_layer(waves LIBRARIES ${CMAKE_DL_LIBS} PkgConfig::fftw PkgConfig::openblas PkgConfig::lapacke)

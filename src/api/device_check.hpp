@@ -17,7 +17,7 @@ struct Agreement {
 /// The warps' primitives, each kernel, and then whole runs. Each is reported as it ends.
 void check_device(const gpu::DevicePtr& device, const std::function<void(const Agreement&)>& report);
 
-/// Medians of three runs.
+/// Medians of three runs, but for the long ones on one core.
 struct DeviceTiming {
   std::string name;
   double seconds;

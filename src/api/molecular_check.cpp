@@ -140,12 +140,12 @@ void check_molecules(const gpu::DevicePtr& device, const std::function<void(cons
   }
 }
 
-double seconds_for_water(const gpu::DevicePtr& device, int side) {
+double seconds_for_water(const gpu::DevicePtr& device, int side, int steps) {
   const molecular::Model model = lattice_of_water(side, std::min(0.9, 0.45 * side * water_spacing));
   WaterRun run(model, placement_for(device, ""), std::nullopt);
   for (int round = 0; round < 4; ++round) run.advance(25);  // the lattice melts, and is cooled
   const Stopwatch clock;
-  run.advance(100);
+  run.advance(steps);
   return clock.seconds();
 }
 

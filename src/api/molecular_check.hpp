@@ -7,7 +7,7 @@ namespace druse {
 
 void check_molecules(const gpu::DevicePtr& device, const std::function<void(const Agreement&)>& report);
 
-/// Seconds for 100 steps of water, with so many molecules along each axis.
-double seconds_for_water(const gpu::DevicePtr& device, int side);
+/// Seconds for that many steps of water, with so many molecules along each axis.
+double seconds_for_water(const gpu::DevicePtr& device, int side, int steps);
 
 }  // namespace druse

@@ -11,6 +11,8 @@
 #include <string>
 #include <vector>
 
+#include "base/pencil.hpp"
+
 // Kernels' files include this too, so it is C++17, and needs no library.
 namespace druse::gpu {
 
@@ -61,6 +63,16 @@ class BatchTransform {
   virtual void run(float* grids, int sign) = 0;
 };
 
+/// The functions of pencil.hpp, for matrices on a device.
+class PencilSolver {
+ public:
+  virtual ~PencilSolver() = default;
+  virtual bool invert_overlap_root(const Pencil<float>& pencil) = 0;
+  virtual bool invert_overlap_root(const Pencil<double>& pencil) = 0;
+  virtual bool solve(const Pencil<float>& pencil, int columns) = 0;
+  virtual bool solve(const Pencil<double>& pencil, int columns) = 0;
+};
+
 /// Work that can be queued again with one call.
 using Recording = std::function<void()>;
 using Branches = std::array<std::function<void()>, 3>;
@@ -87,6 +99,9 @@ class Device {
 
   virtual void multiply(const MatrixProduct<float>& product) = 0;
   virtual void multiply(const MatrixProduct<double>& product) = 0;
+
+  /// Null if the back end has none.
+  virtual PencilSolver* pencil_solver() = 0;
 
   /// What these three return must not outlive the device.
   virtual std::unique_ptr<MeshTransform> mesh_transform(int slowest, int middle, int fastest) = 0;

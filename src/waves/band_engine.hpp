@@ -48,6 +48,44 @@ struct Product {
   BandMatrix matrix;
 };
 
+/// H and the overlap on the span of some blocks, and the lowest solutions of H c = e S c.
+class SubspaceMatrices {
+ public:
+  enum class Matrix : std::uint8_t { hamiltonian, overlap, vectors, identity };
+
+  /// block * matrix(the block's rows, chosen columns) * diag(factors). The identity takes no choice and no factors.
+  struct Term {
+    const Block* block;
+    Matrix matrix;
+    int first_row;
+    Eigen::VectorXd factors;
+  };
+
+  struct Shape {
+    int most_vectors;
+    bool is_real;
+    int at_once;  ///< how many such problems the host's threads would solve side by side
+  };
+
+  virtual ~SubspaceMatrices() = default;
+
+  /// By so many rows and columns of zeros.
+  virtual void extend(int count) = 0;
+
+  /// Adds a^H b to those last columns, from this row on, and keeps the matrix Hermitian.
+  virtual void add_overlap(Matrix matrix, int first_row, const Block& a, const Block& b) = 0;
+
+  [[nodiscard]] virtual Eigen::VectorXd diagonal_of_hamiltonian() const = 0;
+
+  /// As lowest_eigenpairs(), but it keeps the vectors.
+  virtual Eigen::VectorXd solve(int count, double least_overlap, Precision precision) = 0;
+
+  /// To the span of the vectors, whose values these are.
+  virtual void collapse(const Eigen::VectorXd& values) = 0;
+
+  [[nodiscard]] virtual BlockPtr sum(std::span<const Term> terms, std::span<const int> columns) const = 0;
+};
+
 /// The orbitals of one k-point, in one precision. Several threads may use it at once.
 class BandSpace {
  public:
@@ -72,6 +110,9 @@ class BandSpace {
   /// The sum of the products.
   [[nodiscard]] virtual BlockPtr rotate(std::span<const Product> products) const = 0;
   [[nodiscard]] virtual BlockPtr select(const Block& block, std::span<const int> bands) const = 0;
+
+  /// They are empty, and on the host unless a back end keeps its own. The space must outlive them.
+  [[nodiscard]] virtual std::unique_ptr<SubspaceMatrices> subspace_matrices(const SubspaceMatrices::Shape& shape) const;
 
   /// Gram and Schmidt's orthonormal set, for real orbitals.
   [[nodiscard]] virtual BlockPtr orthonormalised(const Block& psi) const;

@@ -1,23 +1,11 @@
 #include "waves/dense_algebra.hpp"
 
-#include <cblas.h>
-
-#include <complex>
 #include <numeric>
-#define lapack_complex_float std::complex<float>    // NOLINT(readability-identifier-naming): LAPACKE's names
-#define lapack_complex_double std::complex<double>  // NOLINT(readability-identifier-naming)
-#include <lapacke.h>
+
+#include "base/pencil.hpp"
 
 namespace druse {
 namespace {
-
-/// Of four routines, the one for this type.
-template <class S, class... Routines>
-constexpr auto routine_for(Routines... routines) {
-  constexpr std::size_t index =
-      (Eigen::NumTraits<S>::IsComplex ? 2 : 0) + (sizeof(typename Eigen::NumTraits<S>::Real) == 8 ? 1 : 0);
-  return std::get<index>(std::tuple(routines...));
-}
 
 template <class S>
 class Eigenproblem {
@@ -35,21 +23,19 @@ class Eigenproblem {
     if (!std::isfinite(std::abs(hamiltonian_.sum() + overlap_.sum()))) return {};
     std::vector<int> kept(size_);
     std::iota(kept.begin(), kept.end(), 0);
-    // With S = L L^H, the vectors are L^-H times those of L^-1 H L^-H. The rows of L^-1 magnify any rounding errors.
     Matrix factor = overlap_.template triangularView<Eigen::Lower>();
-    if (potrf(LAPACK_COL_MAJOR, 'L', size_, factor.data(), size_) != 0 ||
-        trtri(LAPACK_COL_MAJOR, 'L', 'N', size_, factor.data(), size_) != 0 ||
+    Eigen::VectorX<Real> values(size_);
+    const auto pencil = [&] {
+      return Pencil<Real>{Eigen::NumTraits<S>::IsComplex, static_cast<int>(kept.size()),
+                          reinterpret_cast<Real*>(hamiltonian_.data()), reinterpret_cast<Real*>(factor.data()), values.data()};
+    };
+    // The rows of L^-1 magnify any rounding errors.
+    if (!invert_overlap_root(pencil()) ||
         !(factor.cwiseAbs2().rowwise().sum().maxCoeff() * least_overlap < 1)) {
       kept = orthonormalise_independent_part(least_overlap, factor);
       hamiltonian_ = hamiltonian_(kept, kept).eval();
     }
-    const int size = static_cast<int>(kept.size());
-    if (size < count) return {};
-    multiply(CblasLeft, CblasNoTrans, factor, size);
-    multiply(CblasRight, CblasConjTrans, factor, size);
-    Eigen::VectorX<Real> values(size);
-    if (!diagonalise(values)) return {};
-    multiply(CblasLeft, CblasConjTrans, factor, count);
+    if (std::ssize(kept) < count || !solve_pencil(pencil(), count)) return {};
     Eigenpairs pairs{values.head(count).template cast<double>(), BandMatrix::Zero(size_, count)};
     pairs.vectors(kept, Eigen::all) =
         scales_(kept).asDiagonal() * hamiltonian_.leftCols(count).template cast<Complex>();
@@ -84,42 +70,6 @@ class Eigenproblem {
     inverse = columns.topLeftCorner(std::ssize(kept), std::ssize(kept)).adjoint();
     return kept;
   }
-
-  /// Replaces the Hamiltonian by its eigenvectors. The workspaces have the sizes in LAPACK's manual: asked for them, it
-  /// answers with a float, which past 2^24 may round down to too little.
-  bool diagonalise(Eigen::VectorX<Real>& values) {
-    const int n = static_cast<int>(values.size());
-    const int for_blocks = 64 * n;
-    Eigen::VectorX<Real> reals(1 + 6 * n + 2 * n * n + for_blocks);
-    Eigen::VectorXi integers(3 + 5 * n);
-    if constexpr (Eigen::NumTraits<S>::IsComplex) {
-      Eigen::VectorX<S> work(2 * n + n * n + for_blocks);
-      return heevd(LAPACK_COL_MAJOR, 'V', 'L', n, hamiltonian_.data(), n, values.data(), work.data(), work.size(),
-                   reals.data(), reals.size(), integers.data(), integers.size()) == 0;
-    } else {
-      return heevd(LAPACK_COL_MAJOR, 'V', 'L', n, hamiltonian_.data(), n, values.data(), reals.data(), reals.size(),
-                   integers.data(), integers.size()) == 0;
-    }
-  }
-
-  /// Multiplies the first columns of the Hamiltonian by a lower triangle.
-  void multiply(CBLAS_SIDE side, CBLAS_TRANSPOSE form, const Matrix& triangle, int columns) {
-    const int size = static_cast<int>(triangle.rows());
-    const S one = 1;
-    if constexpr (Eigen::NumTraits<S>::IsComplex) {
-      trmm(CblasColMajor, side, CblasLower, form, CblasNonUnit, size, columns, &one, triangle.data(), size,
-           hamiltonian_.data(), size);
-    } else {
-      trmm(CblasColMajor, side, CblasLower, form, CblasNonUnit, size, columns, one, triangle.data(), size,
-           hamiltonian_.data(), size);
-    }
-  }
-
-  static constexpr auto potrf = routine_for<S>(LAPACKE_spotrf, LAPACKE_dpotrf, LAPACKE_cpotrf, LAPACKE_zpotrf);
-  static constexpr auto trtri = routine_for<S>(LAPACKE_strtri, LAPACKE_dtrtri, LAPACKE_ctrtri, LAPACKE_ztrtri);
-  static constexpr auto heevd =
-      routine_for<S>(LAPACKE_ssyevd_work, LAPACKE_dsyevd_work, LAPACKE_cheevd_work, LAPACKE_zheevd_work);
-  static constexpr auto trmm = routine_for<S>(cblas_strmm, cblas_dtrmm, cblas_ctrmm, cblas_ztrmm);
 
   int size_;
   Eigen::VectorXd scales_;

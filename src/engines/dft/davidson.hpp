@@ -26,6 +26,7 @@ struct Hamiltonian {
   bool is_real;
   Precision precision;
   int band_multiple;
+  int at_once;  ///< how many are being solved side by side
   WorkClock& clock;
 };
 

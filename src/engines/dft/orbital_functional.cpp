@@ -143,7 +143,7 @@ double OrbitalFunctional::gap(const Orbitals& psi) {
         std::array{Product{psi[i].get(), places.topRows(filled)}, Product{extra.get(), places.bottomRows(empty)}});
     Eigen::VectorXd tolerances = Eigen::VectorXd::Constant(bands.count, starting_tolerance);
     tolerances.segment(filled - 1, 3).setConstant(level_tolerance);
-    const Hamiltonian hamiltonian{*space_, potentials_[spins_[i]], true, Precision::single, empty, clock_};
+    const Hamiltonian hamiltonian{*space_, potentials_[spins_[i]], true, Precision::single, empty, 1, clock_};
     double gap = least;
     for (int attempt = 0; attempt < gap_attempts; ++attempt) {
       if (!improve_bands(hamiltonian, tolerances, bands)) fail("the empty levels could not be found");

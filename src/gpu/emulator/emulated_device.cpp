@@ -54,7 +54,15 @@ class EmulatedTransform final : public MeshTransform, public BatchTransform {
   int count_;
 };
 
-/// The widest has no graphs, like the cards of that width.
+class EmulatedSolver final : public PencilSolver {
+ public:
+  bool invert_overlap_root(const Pencil<float>& pencil) override { return druse::invert_overlap_root(pencil); }
+  bool invert_overlap_root(const Pencil<double>& pencil) override { return druse::invert_overlap_root(pencil); }
+  bool solve(const Pencil<float>& pencil, int columns) override { return solve_pencil(pencil, columns); }
+  bool solve(const Pencil<double>& pencil, int columns) override { return solve_pencil(pencil, columns); }
+};
+
+/// The widest has no graphs and no solver, like the cards of that width.
 class EmulatedDevice final : public Device {
  public:
   explicit EmulatedDevice(int width)
@@ -74,6 +82,7 @@ class EmulatedDevice final : public Device {
   void finish() override {}
   void multiply(const MatrixProduct<float>& product) override { multiply_by(cblas_sgemm, product); }
   void multiply(const MatrixProduct<double>& product) override { multiply_by(cblas_dgemm, product); }
+  PencilSolver* pencil_solver() override { return description().width < 128 ? &solver_ : nullptr; }
   std::unique_ptr<MeshTransform> mesh_transform(int slowest, int middle, int fastest) override {
     return std::make_unique<EmulatedTransform>(*this, std::array{slowest, middle, fastest}, 1);
   }
@@ -116,6 +125,7 @@ class EmulatedDevice final : public Device {
   }
   void free_memory(void* block) override { std::free(block); }
 
+  EmulatedSolver solver_;
   std::unique_ptr<Tape> tape_;
   std::size_t forks_ = 0;
 };

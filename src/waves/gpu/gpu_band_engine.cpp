@@ -1,3 +1,4 @@
+#include "waves/gpu/device_matrices.hpp"
 #include "waves/gpu/device_projectors.hpp"
 #include "waves/gpu/device_transform.hpp"
 #include "waves/real_transform.hpp"
@@ -51,7 +52,15 @@ class DeviceSpace final : public BandSpace {
   }
 
   [[nodiscard]] BandMatrix overlap(const Block& a, const Block& b, bool is_hermitian) const override {
-    return overlap_on(device_, own(a), own(b), waves_.is_real, is_hermitian);
+    const int parts = waves_.is_real ? 1 : 2;
+    const std::vector<T> product = real_product(device_, own(a), own(b), waves_.is_real).downloaded();
+    return overlap_from(
+        RowMajor<T>::Map(product.data(), parts * own(a).stride(), parts * own(b).stride()).template cast<double>(), own(a),
+        own(b), waves_.is_real, is_hermitian);
+  }
+
+  [[nodiscard]] std::unique_ptr<SubspaceMatrices> subspace_matrices(const SubspaceMatrices::Shape& shape) const override {
+    return std::make_unique<DeviceMatrices<T>>(device_, shape);
   }
 
   [[nodiscard]] BlockPtr rotate(std::span<const Product> products) const override {

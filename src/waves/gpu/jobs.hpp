@@ -96,6 +96,61 @@ struct alignas(2 * sizeof(T)) Pair {
   T re, im;
 };
 
+/// One of a subspace's matrices, in column-major order.
+struct SmallMatrix {
+  Pair<double>* entries;
+  int stride;
+};
+
+/// Adds a^H b, from the product of the two as real matrices, and keeps the matrix Hermitian. An item is an entry.
+template <class T>
+struct AddOverlap {
+  using Runs = PerThread;
+
+  const T* product;
+  int a_stride, b_stride, rows;
+  bool is_real;
+  SmallMatrix to;
+  int first_row, first_column;
+};
+
+/// Sets the diagonal to the values, or to 1 if they are null; or, if `is_read`, the values to the diagonal.
+struct CopyDiagonal {
+  using Runs = PerThread;
+
+  SmallMatrix matrix;
+  double* values;
+  bool is_read;
+};
+
+/// Some rows and columns, with a factor for each column, laid out as by as_real(). An item is a padded entry.
+template <class T>
+struct LayOutCoefficients {
+  using Runs = PerThread;
+
+  SmallMatrix from;
+  int first_row, rows, columns;
+  const int* chosen;
+  const double* factors;
+  bool is_real;
+  int padded_rows, padded_columns;
+  T* to;
+};
+
+/// A pencil has the matrices for basis vectors of unit length.
+template <class Real>
+struct PencilStep {
+  using Runs = PerThread;
+
+  /// An item is an entry of the pencil, a row of L^-1, or an entry of the vectors. The rows' squared norms take the place of
+  /// the values, and are NaN if H is not finite.
+  enum Kind : std::uint8_t { fill, weigh_rows, take_vectors };
+
+  Kind kind;
+  Pencil<Real> pencil;
+  SmallMatrix hamiltonian, overlap, vectors;
+};
+
 /// Bands on the whole sphere, as [point][lane]. A lane is a complex band, or two real ones as a + i b. For those, the
 /// opposite of wave w is point `waves + w`.
 template <class T>

@@ -35,6 +35,8 @@ function(druse_layer folder)
     file(STRINGS ${source} is_gpu_kernel REGEX "^namespace druse::gpu::DRUSE_BACK_END" LIMIT_COUNT 1)
     if(is_gpu_kernel AND DRUSE_GPU)
       druse_add_gpu_kernels(druse_${folder} ${source})
+      # The precompiled header stays valid, since it never names this.
+      set_source_files_properties(${source} PROPERTIES COMPILE_DEFINITIONS DRUSE_HAS_GPU)
     endif()
     if(is_kernel OR is_gpu_kernel)
       set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

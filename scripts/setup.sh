@@ -7,7 +7,7 @@ program_packages=(
   liblapacke-dev libopenblas-pthread-dev libpugixml-dev libxc-dev libmongoc-dev libzstd-dev libboost-context-dev
   libqhull-dev libjs-chart.js libjs-three
 )
-test_packages=(libgtest-dev libgmock-dev librapidcheck-dev quantum-espresso-data gromacs-data)
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev quantum-espresso-data gromacs-data procps)
 
 uses_conda() { [[ -d $root/.env/conda-meta ]]; }
 

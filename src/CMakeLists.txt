@@ -15,7 +15,7 @@ if(DRUSE_GPU)
   target_include_directories(druse_gpu SYSTEM PRIVATE ${gpu_includes})
   set_source_files_properties(${vendor_sources} PROPERTIES
     COMPILE_DEFINITIONS "${gpu_definitions};${vendor_libraries}" SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
-  target_compile_definitions(druse_gpu PUBLIC DRUSE_HAS_GPU)
+  target_compile_definitions(druse_gpu PRIVATE DRUSE_HAS_GPU)
 endif()
 druse_layer(waves LIBRARIES ${CMAKE_DL_LIBS} PkgConfig::fftw PkgConfig::openblas PkgConfig::lapacke)
 druse_layer(pseudo LIBRARIES PkgConfig::libxc pugixml::pugixml)

@@ -67,6 +67,23 @@ TEST(ScratchFolder, IsPrivateAndSweepsUpOnlyOrphans) {
   EXPECT_TRUE(std::filesystem::exists(alive.path()) && std::filesystem::exists(parent / "druse-Si8-0GPa"));
 }
 
+TEST(ScratchFolder, GoesEvenIfItsJanitorWasKilled) {
+  const Scratch parent;
+  {
+    const ScratchFolder folder(parent / "");
+    const std::string pattern = "janitor .*" + folder.path().filename().string();
+    ASSERT_EQ(run_program({.words = {"pkill", "-KILL", "-f", pattern}}).exit_code, 0);
+  }
+  EXPECT_TRUE(std::filesystem::is_empty(parent / ""));
+}
+
+TEST(Janitor, OutlivesASignalInItsFirstInstant) {
+  Child shell({.words = {"/bin/sh", "-c", "trap '' TERM; read -r _; exit 7"}, .blocks_signals = true});
+  shell.send_signal(SIGTERM);
+  shell.input.close();
+  EXPECT_EQ(shell.wait(60), 7);
+}
+
 TEST(ThreadExecutor, KeepsWithinItsCoresAndDoesNotBlameATaskForTheCallersError) {
   std::atomic<int> busy = 0;
   std::atomic<int> most = 0;

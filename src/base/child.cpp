@@ -105,7 +105,11 @@ Child::Child(const Launch& launch) {
   if (!launch.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, launch.folder.c_str());
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+  sigset_t endings;
+  sigemptyset(&endings);
+  for (const int signal : {SIGHUP, SIGINT, SIGTERM, SIGUSR1}) sigaddset(&endings, signal);
+  posix_spawnattr_setsigmask(&attributes, &endings);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | (launch.blocks_signals ? POSIX_SPAWN_SETSIGMASK : 0));
   const int error = posix_spawnp(&id_, words.at(0).c_str(), &actions, &attributes, pointers_to(words).data(),
                                  pointers_to(variables).data());
   posix_spawnattr_destroy(&attributes);

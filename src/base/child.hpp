@@ -49,6 +49,9 @@ struct Launch {
   bool hides_slurm = false;
 
   Path log;  ///< takes both output streams, if given
+
+  /// From its first instant, so that a script cannot be ended before it has set its traps.
+  bool blocks_signals = false;
 };
 
 /// A program in a session of its own, so that a terminal's signals reach Druse alone.

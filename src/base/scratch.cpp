@@ -7,6 +7,7 @@
 
 #include <array>
 #include <ctime>
+#include <random>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -17,7 +18,8 @@ namespace {
 Launch waiting_shell(std::string_view script, const Arguments& arguments) {
   Launch launch{.words = {"/bin/sh", "-c", fmt::format("trap '' HUP INT TERM USR1; read -r _\n{}", script), "janitor"},
                 .folder = "/",
-                .log = "/dev/null"};
+                .log = "/dev/null",
+                .blocks_signals = true};
   launch.words.insert(launch.words.end(), arguments.begin(), arguments.end());
   return launch;
 }
@@ -40,16 +42,21 @@ void remove_orphans(const Path& parent, const std::string& stem) {
   }
 }
 
-Path new_private_folder(const Path& parent, std::string_view prefix) {
+Path name_for_scratch(const Path& parent, std::string_view prefix) {
   // Named by the host, because locks need not reach from one to another.
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
   const std::string stem = fmt::format("{}druse-scratch-{:.6}-", prefix, content_hash(host.data()));
   remove_orphans(parent, stem);
-  std::string name = std::filesystem::absolute(parent / (stem + "XXXXXX"));
-  if (mkdtemp(name.data()) == nullptr)
-    fail("cannot make a scratch folder in {}: {}", parent.string(), last_system_error());
-  return name;
+  std::random_device entropy;
+  return std::filesystem::absolute(parent / fmt::format("{}{:08x}{:08x}", stem, entropy(), entropy()));
+}
+
+/// The folder, and its link in the ledger if there is one.
+Arguments traces_of(const Path& folder) {
+  Arguments traces = {folder};
+  if (const auto ledger = environment_variable("DRUSE_SCRATCH_LEDGER")) traces.push_back(*ledger / folder.filename());
+  return traces;
 }
 
 }  // namespace
@@ -61,9 +68,19 @@ Janitor::~Janitor() {
   shell_.wait(120);
 }
 
+// The folder is made last, so that it is never without those who would remove it.
 ScratchFolder::ScratchFolder(const Path& parent, std::string_view prefix)
-    : path_(new_private_folder(parent, prefix)),
-      lock_(locked_folder(path_)),
-      janitor_(R"(rm -rf -- "$1" || { sleep 4; rm -rf -- "$1"; })", {path_}) {}
+    : path_(name_for_scratch(parent, prefix)),
+      janitor_(R"(rm -rf -- "$1" || { sleep 4; rm -rf -- "$1"; } && rm -f -- "$@")", traces_of(path_)) {
+  const Arguments traces = traces_of(path_);
+  if ((traces.size() > 1 && symlink(path_.c_str(), traces[1].c_str()) != 0) || mkdir(path_.c_str(), S_IRWXU) != 0)
+    fail("cannot make a scratch folder in {}: {}", parent.string(), last_system_error());
+  lock_ = locked_folder(path_);
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code left_to_the_janitor;
+  std::filesystem::remove_all(path_, left_to_the_janitor);
+}
 
 }  // namespace druse

@@ -18,10 +18,13 @@ class Janitor {
 };
 
 /// A private folder that goes away with all that it holds. One that outlives even its janitor is removed when the next
-/// is made in that place.
+/// is made in that place. If DRUSE_SCRATCH_LEDGER names a folder, that has a link to it, for whoever ends this process.
 class ScratchFolder {
  public:
   explicit ScratchFolder(const Path& parent, std::string_view prefix = "");
+  ~ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
 
   [[nodiscard]] const Path& path() const { return path_; }
 

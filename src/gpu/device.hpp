@@ -200,25 +200,14 @@ struct PerBlock {
   static constexpr int most_shared_bytes = 48 * 1024;
 };
 
-/// These two are defined where the job's kernel is, by DRUSE_KERNEL.
+/// These two are defined where the job's kernel is, by DRUSE_KERNEL. So only that file knows whether the build has a
+/// back end for hardware.
 template <class Job>
-void launch_emulated(Device& device, const Job& job, std::int64_t items);
+void launch(Device& device, const Job& job, std::int64_t items);
 template <class Job>
 void launch_on_hardware(Device& device, const Job& job, std::int64_t items);
 
 /// Throws with the vendor's words if the last launch failed.
 void check_launch();
-
-template <class Job>
-void launch(Device& device, const Job& job, std::int64_t items) {
-  if (items == 0) return;
-#ifdef DRUSE_HAS_GPU
-  if (!device.description().is_emulated) {
-    launch_on_hardware(device, job, items);
-    return check_launch();
-  }
-#endif
-  launch_emulated(device, job, items);
-}
 
 }  // namespace druse::gpu

@@ -83,6 +83,13 @@ void launch_warps(Device& device, const Job& job, std::int64_t items) {
 
 template <class Job>
 void launch_job(Device& device, const Job& job, std::int64_t items) {
+  if (items == 0) return;
+#ifdef DRUSE_HAS_GPU
+  if (!device.description().is_emulated) {
+    launch_on_hardware(device, job, items);
+    return check_launch();
+  }
+#endif
   if constexpr (std::is_same_v<typename Job::Runs, PerThread>) {
     launch_items(device, ItemKernel<Job>{job}, items);
   } else if constexpr (std::is_same_v<typename Job::Runs, PerBlock>) {

@@ -90,6 +90,18 @@ def test_a_signal_leaves_no_job_no_code_and_no_scratch(farm, ending):
     wait_until(lambda: not output_of("pgrep", "-f", "^sleeping-code"), 30)
 
 
+def test_the_own_pool_removes_the_scratch_of_jobs_that_are_killed_with_their_janitors():
+    search = edited("tio2-lammps.toml", command(script("lmp", "exec -a sleeping-code sleep 600")))
+    process = start("search", search, *on("slurm+htcondor", 1))
+    wait_until(lambda: output_of("pgrep", "-f", "^sleeping-code"))
+    for pattern in ("janitor /dev/shm/druse-scratch", "druse task$"):
+        subprocess.run(["pkill", "-KILL", "-f", pattern], check=True)
+    assert list(Path("/dev/shm").glob("druse-scratch-*"))
+    process.kill()
+    finish(process, -signal.SIGKILL)
+    wait_until(lambda: not list(Path("/dev/shm").glob("druse-scratch-*")), 30)
+
+
 def test_the_wall_time_stops_the_search_and_the_same_command_resumes():
     process = start(*LONG, *on("slurm", 1), "--farm-time", "1m", "--farm-tasks", "1", "--time", "1h")
     assert "is up; the same command resumes" in finish(process, 2)[1]

@@ -12,7 +12,7 @@ namespace {
 
 /// Starts HTCondor's daemons in a private folder, and ends them and removes it when its input ends. The input has the
 /// pool's password and the configuration, so that neither is on a command line or on shared storage. It also removes
-/// the folders of pools that were killed outright.
+/// the folders of pools that were killed outright, and the scratch of its own jobs that were.
 constexpr const char* daemon_script = R"sh(master=$(command -v condor_master) || master=$2
 release=$(dirname "$(dirname "$(readlink -f "$master")")")
 folder=${1:-$(mktemp -d /tmp/druse-pool-XXXXXX)} && cd "$folder" || exit
@@ -23,12 +23,13 @@ finish() {
   for signal in TERM QUIT; do # after the second, jobs cannot clean up
     for _ in {1..20}; do kill -$signal $daemon 2>/dev/null && sleep 0.1; signal=0; done
   done
+  for link in ledger/*; do [[ -L $link ]] && "${as[@]}" rm -rf -- "$(readlink "$link")"; done
   tail -qn 3 log/MasterLog log/StartLog >&2
   cd / && rm -rf "$folder"
 }
 trap finish EXIT
 trap exit HUP INT TERM; trap '' PIPE
-mkdir log spool execute && ln -s "$release" release
+mkdir log spool execute ledger && ln -s "$release" release
 for libexec in libexec/condor lib/condor/libexec libexec; do [[ -d release/$libexec ]] && break; done
 IFS= read -r password && (umask 077; printf %s "$password" >password)
 IFS= read -r -d '' config && printf '%s\n' "LOCAL_DIR = $folder" "LIBEXEC = $folder/release/$libexec" "$config" >config
@@ -38,6 +39,7 @@ if ((EUID == 0)); then
   as=(setpriv --reuid=65534 --regid=65534 --clear-groups)
 fi
 unset CONDOR_INHERIT CONDOR_PRIVATE_INHERIT "${!_CONDOR_@}" "${!_condor_@}"
+export DRUSE_SCRATCH_LEDGER=$folder/ledger
 CONDOR_CONFIG=$folder/config "${as[@]}" release/sbin/condor_master -f </dev/null >&2 & daemon=$!
 while kill -0 $daemon 2>/dev/null; do read -r -t 1 _; (($? == 1)) && break; done)sh";
 

@@ -6,7 +6,7 @@
 #include "gpu/emulator/emulator.hpp"
 
 #define DRUSE_BACK_END emulated
-#define DRUSE_LAUNCH launch_emulated
+#define DRUSE_LAUNCH launch
 #define DRUSE_DEVICE inline
 #define DRUSE_UNROLL
 

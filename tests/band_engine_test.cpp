@@ -323,7 +323,8 @@ TEST(FourierGrid, SumsTheSeriesAndUndoesIt) {
   const IntVec3 size(9, 10, 12);
   Eigen::VectorXcd coefficients = random_bands(waves.size(), 1, false, random);
   coefficients[0].imag(0);
-  const FourierGrid grid(waves, size);
+  Team team(2);
+  const FourierGrid grid(waves, size, team);
   const Eigen::ArrayXd values = grid.values(coefficients);
   double sum = 0;
   for (int wave = 0; wave < waves.size(); ++wave) {

@@ -13,7 +13,7 @@ Complex* coefficients_of(RealTransform& transform) { return reinterpret_cast<Com
 
 }  // namespace
 
-FourierGrid::FourierGrid(const PlaneWaves& waves, const IntVec3& size) : size_(size), places_(waves.size(), -1) {
+FourierGrid::FourierGrid(const PlaneWaves& waves, const IntVec3& size, Team& team) : size_(size), team_(team), places_(waves.size(), -1) {
   const int row_length = borrow()->row_length() / 2;
   const auto place_of = [&](const IntVec3& m) {
     return ((m.x() < 0 ? m.x() + size.x() : m.x()) * size.y() + (m.y() < 0 ? m.y() + size.y() : m.y())) * row_length +
@@ -46,7 +46,7 @@ Eigen::ArrayXd FourierGrid::values(const Eigen::VectorXcd& coefficients) const {
     if (places_[wave] >= 0) grid[places_[wave]] = coefficients[wave];
   }
   for (const auto& [wave, place] : opposites_) grid[place] = std::conj(coefficients[wave]);
-  transform->to_values();
+  transform->to_values(team_);
   Eigen::ArrayXd values(size_.prod());
   Eigen::ArrayXXd::Map(values.data(), size_.z(), values.size() / size_.z()) = rows_of(*transform);
   return values;
@@ -55,7 +55,7 @@ Eigen::ArrayXd FourierGrid::values(const Eigen::VectorXcd& coefficients) const {
 Eigen::VectorXcd FourierGrid::coefficients(const Eigen::ArrayXd& values) const {
   const auto transform = borrow();
   rows_of(*transform) = Eigen::ArrayXXd::Map(values.data(), size_.z(), values.size() / size_.z());
-  transform->to_coefficients();
+  transform->to_coefficients(team_);
   const Complex* grid = coefficients_of(*transform);
   const double normaliser = 1.0 / size_.prod();
   Eigen::VectorXcd coefficients(std::ssize(places_));

@@ -11,7 +11,7 @@ namespace druse {
 /// that the grid is too coarse for are left out. Several threads may use it at once.
 class FourierGrid {
  public:
-  FourierGrid(const PlaneWaves& waves, const IntVec3& size);
+  FourierGrid(const PlaneWaves& waves, const IntVec3& size, Team& team);
 
   [[nodiscard]] const IntVec3& size() const { return size_; }
   [[nodiscard]] bool holds(int wave) const { return places_[wave] >= 0; }
@@ -22,6 +22,7 @@ class FourierGrid {
   [[nodiscard]] std::shared_ptr<RealTransform> borrow() const;
 
   IntVec3 size_;
+  Team& team_;
   std::vector<int> places_;                     ///< of each wave; -1 if it is left out
   std::vector<std::pair<int, int>> opposites_;  ///< waves with z = 0, and the places of -G
   mutable std::mutex mutex_;

@@ -150,9 +150,10 @@ void gather(const MeshEwald::Problem& problem, RealTransform& mesh, ForceSums& s
 
 void mesh_ewald(const MeshEwald::Problem& problem, RealTransform& mesh, ForceSums& sums) {
   spread(problem, mesh);
-  mesh.to_coefficients();
+  Team alone(1);
+  mesh.to_coefficients(alone);
   convolve(problem, mesh, sums);
-  mesh.to_values();
+  mesh.to_values(alone);
   gather(problem, mesh, sums);
 }
 

@@ -2,8 +2,8 @@
 
 namespace druse {
 
-Grid::Grid(const PlaneWaves& waves, const IntVec3& size, std::span<const Operation> operations)
-    : FourierGrid(waves, size), orbit_of_point(size.prod(), -1) {
+Grid::Grid(const PlaneWaves& waves, const IntVec3& size, std::span<const Operation> operations, Team& team)
+    : FourierGrid(waves, size, team), orbit_of_point(size.prod(), -1) {
   const Vec3 counts = size.cast<double>();
   std::vector<Eigen::Matrix<int, 3, 4>> maps;
   for (const Operation& operation : operations) {

@@ -9,7 +9,7 @@ namespace druse {
 class Grid : public FourierGrid {
  public:
   /// Only the operations that map the grid on itself are used.
-  Grid(const PlaneWaves& waves, const IntVec3& size, std::span<const Operation> operations);
+  Grid(const PlaneWaves& waves, const IntVec3& size, std::span<const Operation> operations, Team& team);
 
   std::vector<int> distinct_points;
   std::vector<int> orbit_of_point;  ///< an index into those

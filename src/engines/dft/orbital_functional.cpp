@@ -40,7 +40,7 @@ OrbitalFunctional::OrbitalFunctional(Method method, const Structure& structure, 
       cell_(structure, change_, method_),
       waves_(cell_.lattice(), Vec3::Zero(), method_.cutoff),
       basis_(cell_, method_.cutoff, team),
-      grid_(basis_.waves, exact_grid_size(basis_, *band_engine_), only_identity),
+      grid_(basis_.waves, exact_grid_size(basis_, *band_engine_), only_identity, team),
       projectors_(nonlocal_projectors(cell_, waves_, team)) {
   if (method_.spins == 1 && std::abs(centred(cell_.electrons / 2)) > 1e-6)
     fail("Car-Parrinello needs full bands, which {:g} electrons do not give; use a larger cell, or set moments",

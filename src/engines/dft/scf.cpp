@@ -23,7 +23,7 @@ Scf::Scf(const DensityBasis& basis, std::span<const Operation> operations, Elect
       bench_(bench),
       operations_(operations),
       symmetry_(basis.waves, operations),
-      exact_grid_(basis.waves, exact_grid_size(basis, bench.band_engine), operations),
+      exact_grid_(basis.waves, exact_grid_size(basis, bench.band_engine), operations, bench.team),
       terms_(density_terms(basis, bench.method, bench.team)),
       mixer_(basis, bench.method.spins) {}
 
@@ -100,7 +100,7 @@ std::string Scf::converge(const Field& start, double expected_error, double tole
   const IntVec3 quick_size =
       bench_.band_engine.grid_from((1.5 * basis_.waves.bounds().second.cast<double>()).array().ceil().cast<int>() + 1);
   if (expected_error > quick_grid_floor * basis_.cell.electrons && quick_size.prod() < 0.8 * exact_grid_.size().prod())
-    quick_grid_.emplace(basis_.waves, quick_size, operations_);
+    quick_grid_.emplace(basis_.waves, quick_size, operations_, bench_.team);
   for (int attempt = 0; attempt < attempts; ++attempt) {
     const bool starts_over = attempt == 0 || !(error_ < expected_error);
     if (starts_over) density_ = start;

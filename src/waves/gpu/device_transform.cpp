@@ -58,9 +58,7 @@ TransformLines<T> DeviceTransform<T>::lines_of(int length, const std::vector<int
         pass.twiddles.empty() ? nullptr : twiddles_.emplace_back(Buffer<T>::holding(device_, pass.twiddles)).data();
     lines.passes[lines.pass_count++] = {radices[pass.radix_index], pass.butterflies, kept(pass.slots), twiddles};
   }
-  std::vector<int> output_slots(length);
-  for (int leg = 0; leg < length; ++leg) output_slots[plan.outputs[leg]] = plan.passes.back().slots[leg];
-  lines.output_slots = kept(output_slots);
+  lines.outputs = kept(plan.outputs);
   return lines;
 }
 

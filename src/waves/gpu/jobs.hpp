@@ -199,7 +199,7 @@ struct TransformLines {
 
   int length, pass_count;
   Pass passes[most_passes];  // NOLINT(*-avoid-c-arrays)
-  const int* output_slots;   ///< by the index of the result
+  const int* outputs;        ///< the index of the result on each leg of the last pass
 
   /// Line l has major = l / minors and minor = l % minors. Its point i is, in units of all lanes, at
   ///   table[major * length + i] * narrow_step + minor * narrow_minor, unless the table has -1,

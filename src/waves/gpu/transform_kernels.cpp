@@ -43,124 +43,141 @@ DRUSE_DEVICE void run(const EmptySphere<T>& job, Item item) {
   put(sphere.lanes, Wave<T>{own.im + other.im, other.re - own.re} * share);
 }
 
-/// A line in shared memory, as [slot][lane of the group]. A thread has one lane, and every so many points.
+/// A line of a group of lanes. A thread has one lane, and every so many butterflies. The first pass reads or writes the
+/// narrow array, and the last the wide one; between passes, values are in shared memory as [slot][lane of the group].
 template <class T>
 class SharedLine {
  public:
   using Job = TransformLines<T>;
 
-  DRUSE_DEVICE SharedLine(const Job& job, Block& block, int line)
+  DRUSE_DEVICE SharedLine(const Job& job, Block& block, int line, int first_lane)
       : job_(job),
         block_(block),
         line_(line),
         group_(job.lanes_in_a_group),
-        first_(block.thread() / group_),
-        workers_(PerBlock::threads / group_),
-        values_(block.shared<Pair<T>>() + block.thread() % group_) {}
+        lane_(first_lane + block.thread() % group_),
+        values_(block.shared<Pair<T>>() + block.thread() % group_),
+        table_(job.table + line / job.minors * job.length),
+        narrow_start_(std::int64_t{line % job.minors * job.narrow_minor} * job.lanes + lane_),
+        wide_start_(std::int64_t{line / job.minors * job.wide_major + line % job.minors * job.wide_minor} * job.lanes +
+                    lane_) {}
 
-  DRUSE_DEVICE void transform(int first_lane) {
-    const int lane = first_lane + block_.thread() % group_;
-    const bool is_there = lane < job_.lanes;
-    for (int i = first_; i < job_.length; i += workers_) {
-      const bool is_back = job_.step == LineStep::backward;
-      const Pair<T>* from = is_back ? wide_place(i) : narrow_place(i);
-      at(is_back ? job_.output_slots[i] : i) = is_there && from != nullptr ? from[lane] : Pair<T>{0, 0};
-    }
-    block_.barrier();
-    for (int pass = 0; job_.step != LineStep::backward && pass < job_.pass_count; ++pass)
-      run_pass(job_.passes[pass], false);
-    if (job_.step == LineStep::to_density) return add_density();
-    if (job_.step == LineStep::forward) {
-      for (int i = first_; i < job_.length && is_there; i += workers_) wide_place(i)[lane] = at(job_.output_slots[i]);
-      return;
-    }
-    if (job_.step == LineStep::through_potential) {
-      for (int i = first_; i < job_.length; i += workers_) {
-        Pair<T>& value = at(job_.output_slots[i]);
-        value = (Wave<T>::of(value) * job_.potential[std::int64_t{line_} * job_.length + i]).pair();
-      }
+  /// The way out takes turns 0 to `last`, and the way back goes on from there.
+  DRUSE_DEVICE void transform() {
+    const int last = job_.pass_count - 1;
+    const bool returns = job_.step == LineStep::backward || job_.step == LineStep::through_potential;
+    for (int turn = job_.step == LineStep::backward ? last : 0; turn <= (returns ? 2 * last : last); ++turn) {
+      const int pass = turn <= last ? turn : 2 * last - turn;
+      run_any<1, 2, 3, 4, 5, 6, 8, 9, 10, 12, 16>({job_.passes[pass], pass == 0, pass == last,
+                                                turn <= last && job_.step != LineStep::backward,
+                                                turn >= last && returns});
       block_.barrier();
     }
-    for (int pass = job_.pass_count - 1; pass >= 0; --pass) run_pass(job_.passes[pass], true);
-    for (int i = first_; i < job_.length && is_there; i += workers_) {
-      if (Pair<T>* to = narrow_place(i)) to[lane] = at(i);
-    }
+    if (job_.step == LineStep::to_density) add_density();
   }
 
  private:
-  DRUSE_DEVICE Pair<T>& at(int slot) { return values_[slot * group_]; }
+  struct Turn {
+    const typename Job::Pass& pass;
+    bool is_first, is_last, goes_out, goes_back;
+  };
 
-  [[nodiscard]] DRUSE_DEVICE Pair<T>* narrow_place(int i) const {
-    const std::int64_t entry = job_.table[line_ / job_.minors * job_.length + i];
-    return entry < 0 ? nullptr
-                     : job_.narrow + (entry * job_.narrow_step + line_ % job_.minors * job_.narrow_minor) * job_.lanes;
+  DRUSE_DEVICE Pair<T>& shared(int slot) { return values_[slot * group_]; }
+  DRUSE_DEVICE Pair<T>& narrow(int entry) {
+    return job_.narrow[narrow_start_ + std::int64_t{entry} * (job_.narrow_step * job_.lanes)];
   }
-
-  [[nodiscard]] DRUSE_DEVICE Pair<T>* wide_place(int i) const {
-    const std::int64_t point =
-        line_ / job_.minors * job_.wide_major + line_ % job_.minors * job_.wide_minor + i * job_.wide_step;
-    return job_.wide + point * job_.lanes;
-  }
+  DRUSE_DEVICE Pair<T>& wide(int i) { return job_.wide[wide_start_ + std::int64_t{i} * (job_.wide_step * job_.lanes)]; }
 
   /// A thread takes all lanes of a point, each from a different one on, so that their banks differ.
   DRUSE_DEVICE void add_density() {
     for (int i = block_.thread(); i < job_.length; i += PerBlock::threads) {
-      const Pair<T>* const point = block_.shared<Pair<T>>() + job_.output_slots[i] * group_;
+      const Pair<T>* const point = block_.shared<Pair<T>>() + job_.passes[job_.pass_count - 1].slots[i] * group_;
       T sum = 0;
-      for (int lane = 0; lane < group_; ++lane) sum += Wave<T>::of(point[(lane + i) % group_]).norm();
-      job_.density[std::int64_t{line_} * job_.length + i] += sum;
+      for (int lane = 0; lane < group_; ++lane) sum += Wave<T>::of(point[(lane + i) & (group_ - 1)]).norm();
+      job_.density[std::int64_t{line_} * job_.length + job_.outputs[i]] += sum;
     }
     block_.barrier();
   }
 
   /// The way back is the adjoint: the same with the parts swapped, and the twiddles first.
   template <int Radix>
-  DRUSE_DEVICE void run_butterflies(const typename Job::Pass& pass, bool is_back) {
-    for (int first = first_ * Radix; first < pass.butterflies * Radix; first += workers_ * Radix) {
-      std::array<Wave<T>, Radix> x;
-      const auto twiddle = [&] {
-        if (pass.twiddles == nullptr) return;
-        DRUSE_UNROLL
-        for (int leg = 1; leg < Radix; ++leg)
-          x[leg] = x[leg].turned(pass.twiddles[2 * (first + leg)], pass.twiddles[2 * (first + leg) + 1]);
-      };
+  DRUSE_DEVICE void run_butterfly(const Turn& turn, int first) {
+    std::array<Wave<T>, Radix> x;
+    const auto each = [](const auto& work) {
       DRUSE_UNROLL
-      for (int leg = 0; leg < Radix; ++leg) {
-        const auto value = Wave<T>::of(at(pass.slots[first + leg]));
-        x[leg] = is_back ? value.swapped() : value;
-      }
-      if (is_back) twiddle();
+      for (int leg = 0; leg < Radix; ++leg) work(leg);
+    };
+    const int* const slots = turn.pass.slots + first;
+    const int* const outputs = job_.outputs + first;
+    const auto twiddle = [&] {
+      if (turn.pass.twiddles == nullptr) return;
+      const auto* const own = reinterpret_cast<const Pair<T>*>(turn.pass.twiddles) + first;
+      each([&](int leg) { x[leg] = leg == 0 ? x[0] : x[leg].turned(own[leg].re, own[leg].im); });
+    };
+    const bool is_there = lane_ < job_.lanes;
+
+    if (turn.goes_out && turn.is_first) {
+      each([&](int leg) {
+        const int entry = table_[slots[leg]];
+        x[leg] = is_there && entry >= 0 ? Wave<T>::of(narrow(entry)) : Wave<T>::zero();
+      });
+    } else if (!turn.goes_out && turn.is_last) {
+      each([&](int leg) { x[leg] = is_there ? Wave<T>::of(wide(outputs[leg])) : Wave<T>::zero(); });
+    } else {
+      each([&](int leg) { x[leg] = Wave<T>::of(shared(slots[leg])); });
+    }
+    if (turn.goes_out) {
       butterfly(x);
-      if (!is_back) twiddle();
-      DRUSE_UNROLL
-      for (int leg = 0; leg < Radix; ++leg) at(pass.slots[first + leg]) = (is_back ? x[leg].swapped() : x[leg]).pair();
+      twiddle();
+    }
+    if (turn.goes_out && turn.goes_back) {
+      const T* const potential = job_.potential + std::int64_t{line_} * job_.length;
+      each([&](int leg) { x[leg] = x[leg] * potential[outputs[leg]]; });
+    }
+    if (turn.goes_back) {
+      each([&](int leg) { x[leg] = x[leg].swapped(); });
+      twiddle();
+      butterfly(x);
+      each([&](int leg) { x[leg] = x[leg].swapped(); });
+    }
+    // All places are read first: the compiler must assume that a store changes them.
+    std::array<int, Radix> places;
+    if (turn.goes_back && turn.is_first) {
+      each([&](int leg) { places[leg] = is_there ? table_[slots[leg]] : -1; });
+      each([&](int leg) {
+        if (places[leg] >= 0) narrow(places[leg]) = x[leg].pair();
+      });
+    } else if (job_.step == LineStep::forward && turn.is_last) {
+      each([&](int leg) { places[leg] = outputs[leg]; });
+      if (is_there) each([&](int leg) { wide(places[leg]) = x[leg].pair(); });
+    } else {
+      each([&](int leg) { places[leg] = slots[leg]; });
+      each([&](int leg) { shared(places[leg]) = x[leg].pair(); });
     }
   }
 
   template <int... Radix>
-  DRUSE_DEVICE void run_any(const typename Job::Pass& pass, bool is_back) {
-    ((pass.radix == Radix ? run_butterflies<Radix>(pass, is_back) : void()), ...);
-  }
-
-  DRUSE_DEVICE void run_pass(const typename Job::Pass& pass, bool is_back) {
-    run_any<2, 3, 4, 5, 6, 8, 9, 10, 12, 16>(pass, is_back);
-    block_.barrier();
+  DRUSE_DEVICE void run_any(const Turn& turn) {
+    for (int i = block_.thread() / group_; i < turn.pass.butterflies; i += PerBlock::threads / group_)
+      ((turn.pass.radix == Radix ? run_butterfly<Radix>(turn, i * Radix) : void()), ...);
   }
 
   const Job& job_;
   Block& block_;
-  int line_, group_, first_, workers_;
+  int line_, group_, lane_;
   Pair<T>* values_;
+  const int* table_;
+  std::int64_t narrow_start_, wide_start_;
 };
 
 template <class T>
 DRUSE_DEVICE void run(const TransformLines<T>& job, Block& block) {
   const int groups = (job.lanes + job.lanes_in_a_group - 1) / job.lanes_in_a_group;
   const bool takes_all = job.step == LineStep::to_density;
-  SharedLine<T> line(job, block, takes_all ? block.index() : block.index() / groups);
+  const int line = takes_all ? block.index() : block.index() / groups;
   const int first = takes_all ? 0 : block.index() % groups;
   for (int group = first; group < (takes_all ? groups : first + 1); ++group)
-    line.transform(group * job.lanes_in_a_group);
+    SharedLine<T>(job, block, line, group * job.lanes_in_a_group).transform();
 }
 
 }  // namespace druse::gpu::DRUSE_BACK_END

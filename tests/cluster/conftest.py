@@ -2,7 +2,7 @@ import shutil
 import subprocess
 
 import pytest
-from support import PROGRAM, ROOT, SERVICES, leftovers, wait_until
+from support import PROGRAM, ROOT, SERVICES, described_leftovers, leftovers, wait_until
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -23,7 +23,7 @@ def folder(request, monkeypatch):
     before = set(leftovers())
     yield path
     try:
-        wait_until(lambda: set(leftovers()) <= before, 25, leftovers)
+        wait_until(lambda: set(leftovers()) <= before, 25, described_leftovers)
     finally:
         subprocess.run(["pkill", "-KILL", "-x", "druse"])
         subprocess.run(["scancel", "--user=root"])

@@ -86,6 +86,10 @@ def leftovers():
     return folders + jobs.split() + workers()
 
 
+def described_leftovers():
+    return " ".join(str(part) for left in leftovers() for part in [left, *Path(str(left)).glob("**/*")][:12])
+
+
 def script(name, text):
     path = Path(name)
     path.write_text("#!/bin/bash\n" + text + "\n")

@@ -3,7 +3,6 @@
 Systems are kept in the folder, if one is given, and are not built again.
 """
 
-import os
 import re
 import shutil
 import statistics
@@ -128,17 +127,21 @@ def scaling(root: Path) -> Iterator[Row]:
 
 
 def gpu(root: Path) -> Iterator[Row]:
-    """The variable DEVICE may name another device, and STEPS another length."""
-    yield ["System", "Atoms", "ns/day"]
+    """Medians of three, with eight threads. The peer must be a build of GROMACS for the same card."""
+    yield ["System", "Atoms", "Druse, ns/day", "GROMACS, ns/day", "Ratio"]
     folders = [water(root, "2x2x2", {})]
     for margin in (0.8, 4.3):
         folders.append(root / f"peptide-{margin}")
         if not folders[-1].exists():
             peer.solvated_peptide(folders[-1], "amber14sb", "tip3p", "cubic", USUAL, margin)
-    for folder in folders:
-        flags = ["--device", os.environ.get("DEVICE", "gpu"), "--steps", os.environ.get("STEPS", 10_000)]
+    for folder, steps in zip(folders, (20_000, 20_000, 4000), strict=True):
+        flags = ["--device", "gpu", "--threads", 8, "--steps", steps]
         runs = [peer.run_druse(folder, "md", *flags, "--out", fresh(folder)) for _ in range(3)]
-        yield [folder.name, runs[0]["atoms"], f"{statistics.median(run['ns_per_day'] for run in runs):.4g}"]
+        own = statistics.median(run["ns_per_day"] for run in runs)
+        resident = f"-ntmpi 1 -ntomp 8 -nb gpu -pme gpu -update gpu -nstlist 100 -notunepme -nsteps {steps} -resethway"
+        logs = [peer.run_gromacs(folder, resident + " -noconfout") for _ in range(3)]
+        other = statistics.median(float(re.findall(r"Performance:\s+([\d.]+)", log)[0]) for log in logs)
+        yield [folder.name, runs[0]["atoms"], f"{own:.4g}", f"{other:.4g}", f"{own / other:.2f}"]
 
 
 def own_series(folder: Path, name: str) -> list[float]:

@@ -85,7 +85,8 @@ void expect_density_term(int spins,
     Derivatives derivatives(basis);
     potential.setZero(basis.size(), spins);
     make(basis, team)
-        ->add(electrons * start.volume / cell.volume, Grid(basis.waves, {15, 15, 16}, {}, team), potential, &derivatives);
+        ->add(electrons * start.volume / cell.volume, Grid(basis.waves, {15, 15, 16}, {}, team), potential,
+              &derivatives);
     return with_whole_gradient(basis, derivatives);
   };
   expect_derivatives(method, [&](const Cell& cell) { return evaluate(cell, density); });

@@ -1,5 +1,6 @@
 #include "api/device_check.hpp"
 #include "base/text.hpp"
+#include "base/units.hpp"
 #include "gpu/devices.hpp"
 #include "gpu/emulator/emulator.hpp"
 #include "molecular_support.hpp"
@@ -88,6 +89,19 @@ TEST_P(EachDevice, KeepsThePressureAsTheCpuDoesSlowly) {
         .json()["mean_temperature_k"];
   };
   EXPECT_NEAR(temperature(GetParam()), temperature("cpu"), 0.05);
+}
+
+TEST_P(EachDevice, KeepsToTheDriftToleranceFromAColdStartSlowly) {
+  const auto gain = [](const std::string& lists, const std::string& device) {
+    const MolecularCase water("md-water-3k",
+                              "coulombtype = Reaction-field\ntcoupl = no\ngen-vel = yes\ngen-temp = 1\n"
+                              "gen-seed = 1\ncontinuation = no\ncomm-mode = None\nnstenergy = 200\n" +
+                                  lists);
+    static_cast<void>(water.run("md", "--steps 200 --out run --device " + device).json());
+    const Eigen::ArrayXd conserved = column_in(water.folder / "run", "conserved_ev");
+    return (conserved[1] - conserved[0]) / units::kj_per_mol / 3162 / 0.4;
+  };
+  EXPECT_NEAR(gain("", GetParam()), gain("verlet-buffer-tolerance = -1\nnstlist = 1\nrlist = 0.9", "cpu"), 0.005);
 }
 
 TEST_P(EachDevice, ServesASearchOnSeveralThreadsSlowly) {

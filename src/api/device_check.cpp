@@ -24,7 +24,8 @@ BandMatrix as_column(const Values& values) {
       .template cast<Complex>();
 }
 
-/// With nothing at once on the host, a device uses its own solver. Eigenvectors have any phase, so they are compared through the density of the lowest.
+/// With nothing at once on the host, a device uses its own solver. Eigenvectors have any phase, so they are compared
+/// through the density of the lowest.
 void add_subspace_outputs(const BandSpace& space, const PlaneWaves& waves, Precision precision, Outputs& outputs) {
   using enum SubspaceMatrices::Matrix;
   constexpr int bands = 43;
@@ -50,7 +51,8 @@ void add_subspace_outputs(const BandSpace& space, const PlaneWaves& waves, Preci
   outputs.emplace_back("eigenvalues", as_column(matrices->solve(bands, 1e-3, precision)));
   std::vector<int> lowest(bands);
   std::iota(lowest.begin(), lowest.end(), 0);
-  outputs.emplace_back("eigenvectors", as_column(space.wave_occupations(*matrices->sum(terms, lowest), std::vector<double>(bands, 1))));
+  outputs.emplace_back("eigenvectors",
+                       as_column(space.wave_occupations(*matrices->sum(terms, lowest), std::vector<double>(bands, 1))));
 }
 
 /// What each operation of a band engine gives on one random problem.
@@ -126,6 +128,49 @@ void check_kernels(const gpu::DevicePtr& device, Precision precision,
   for (const Agreement& agreement : worst) report(agreement);
 }
 
+/// Of H c - e S c and of c^H S c - 1, for the lowest solution. It is called directly, since in a run the host takes
+/// over where it fails.
+template <class Entry>
+double error_of_solver(const gpu::DevicePtr& device, gpu::PencilSolver& solver) {
+  using Real = typename Eigen::NumTraits<Entry>::Real;
+  constexpr bool is_complex = Eigen::NumTraits<Entry>::IsComplex;
+  constexpr int size = 300;
+  Random random(3);
+  const auto drawn = [&] {
+    std::vector<Entry> entries(std::size_t{size} * size);
+    for (int i = 0; i < size; ++i) {
+      for (int j = 0; j <= i; ++j) {
+        const Complex value(random.uniform(-1, 1) / size + (i == j ? 1 : 0), i == j ? 0 : random.uniform(-1, 1) / size);
+        if constexpr (is_complex) {
+          entries[j * size + i] = std::conj(entries[i * size + j] = Entry(value));
+        } else {
+          entries[j * size + i] = entries[i * size + j] = static_cast<Entry>(value.real());
+        }
+      }
+    }
+    return entries;
+  };
+  const std::array matrices = {drawn(), drawn()};
+  const auto hamiltonian = gpu::Buffer<Entry>::holding(device, matrices[0]);
+  const auto overlap = gpu::Buffer<Entry>::holding(device, matrices[1]);
+  const gpu::Buffer<Real> values(device, size);
+  const Pencil<Real> pencil{is_complex, size, reinterpret_cast<Real*>(hamiltonian.data()),
+                            reinterpret_cast<Real*>(overlap.data()), values.data()};
+  if (!solver.invert_overlap_root(pencil) || !solver.solve(pencil, 1)) return std::numeric_limits<double>::infinity();
+  const std::vector<Entry> lowest = hamiltonian.downloaded();
+  const double energy = values.downloaded()[0];
+  double squares = 0;
+  Complex norm = 0;
+  for (int i = 0; i < size; ++i) {
+    std::array<Complex, 2> products{};
+    for (int j = 0; j < 2 * size; ++j)
+      products[j / size] += Complex(matrices[j / size][j % size * size + i]) * Complex(lowest[j % size]);
+    squares += std::norm(products[0] - energy * products[1]);
+    norm += std::conj(Complex(lowest[i])) * products[1];
+  }
+  return std::sqrt(squares) + std::abs(norm - 1.0);
+}
+
 /// Complex bands in single precision, in a cube of so many of silicon's cells along each axis.
 struct PotentialProblem {
   Team team{1};
@@ -166,7 +211,8 @@ Structure rattled_silicon(const IntMat3& multiple) {
   return crystal;
 }
 
-std::unique_ptr<Engine> silicon_engine(const Structure& crystal, int mesh, const gpu::DevicePtr& device, int threads = 1) {
+std::unique_ptr<Engine> silicon_engine(const Structure& crystal, int mesh, const gpu::DevicePtr& device,
+                                       int threads = 1) {
   const Document settings = {{"kind", "dft"},   {"pseudo", "gth"},    {"xc", "lda"},
                              {"ecut", "16 Ry"}, {"smearing", "none"}, {"kpoints", {mesh, 1, 1}}};
   return engine_for(Table(settings, "the check's engine"), crystal, {.threads = threads, .device = device});
@@ -201,6 +247,12 @@ double seconds_for(const std::function<void()>& work) {
 void check_device(const gpu::DevicePtr& device, const std::function<void(const Agreement&)>& report) {
   report({"warps", static_cast<double>(gpu::count_warp_errors(device)), 0});
   for (const Precision precision : {Precision::single, Precision::full}) check_kernels(device, precision, report);
+  if (gpu::PencilSolver* solver = device->pencil_solver()) {
+    report({"solver, single",
+            error_of_solver<float>(device, *solver) + error_of_solver<std::complex<float>>(device, *solver), 5e-5});
+    report({"solver, double", error_of_solver<double>(device, *solver) + error_of_solver<Complex>(device, *solver),
+            1e-12});
+  }
   report({"potential, beside the library's FFT", error_beside_whole_transforms(device), 1e-5});
   check_molecules(device, report);
   const Structure crystal = rattled_silicon(IntMat3::Identity());
@@ -218,7 +270,9 @@ void check_device(const gpu::DevicePtr& device, const std::function<void(const A
 std::vector<DeviceTiming> time_device(const gpu::DevicePtr& device, int cells) {
   const Structure crystal = rattled_silicon(cells * (IntMat3::Ones() - 2 * IntMat3::Identity()));
   const auto scf = [&](const gpu::DevicePtr& on) {
-    return seconds_for([&] { if (on || !getenv("QUICK")) silicon_engine(crystal, 1, on, on ? thread_count(0) : 1)->evaluate(crystal, {}); });  // TUNE
+    return seconds_for([&] {
+      if (on || !getenv("QUICK")) silicon_engine(crystal, 1, on, on ? thread_count(0) : 1)->evaluate(crystal, {});
+    });  // TUNE
   };
   const PotentialProblem own(device, cells);
   const gpu::PlainPotential plain(device, own.waves, own.potential, own.coefficients);
@@ -234,13 +288,14 @@ std::vector<DeviceTiming> time_device(const gpu::DevicePtr& device, int cells) {
   };
   const int side = cells == 1 ? 4 : 20;
   const int steps = cells == 1 ? 100 : 1000;
-  return {
-      {fmt::format("{} steps of {} atoms of water", steps, 3 * side * side * side),
-       median_of([&] { return seconds_for_water(device, side, steps); }), "one core", seconds_for_water(nullptr, side, steps)},
-      {fmt::format("The potential on {} complex bands", own.coefficients.cols()),
-       when_warm([&] { static_cast<void>(own.space->apply_potential(own.potential, *own.psi)); }),
-       "the library's batched FFT", when_warm([&] { plain.apply(); })},
-      {fmt::format("The SCF of Si{}", crystal.size()), median_of([&] { return scf(device); }), "one core", scf(nullptr)}};
+  return {{fmt::format("{} steps of {} atoms of water", steps, 3 * side * side * side),
+           median_of([&] { return seconds_for_water(device, side, steps); }), "one core",
+           seconds_for_water(nullptr, side, steps)},
+          {fmt::format("The potential on {} complex bands", own.coefficients.cols()),
+           when_warm([&] { static_cast<void>(own.space->apply_potential(own.potential, *own.psi)); }),
+           "the library's batched FFT", when_warm([&] { plain.apply(); })},
+          {fmt::format("The SCF of Si{}", crystal.size()), median_of([&] { return scf(device); }), "one core",
+           scf(nullptr)}};
 }
 
 }  // namespace druse

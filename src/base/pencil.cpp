@@ -31,7 +31,8 @@ class LapackPencil {
         values_(pencil.values) {}
 
   bool invert_root() {
-    return potrf(LAPACK_COL_MAJOR, 'L', n_, overlap_, n_) == 0 && trtri(LAPACK_COL_MAJOR, 'L', 'N', n_, overlap_, n_) == 0;
+    return potrf(LAPACK_COL_MAJOR, 'L', n_, overlap_, n_) == 0 &&
+           trtri(LAPACK_COL_MAJOR, 'L', 'N', n_, overlap_, n_) == 0;
   }
 
   bool solve(int columns) {
@@ -43,8 +44,8 @@ class LapackPencil {
   }
 
  private:
-  /// The workspaces have the sizes in LAPACK's manual: asked for them, it answers with a float, which past 2^24 may round
-  /// down to too little.
+  /// The workspaces have the sizes in LAPACK's manual: asked for them, it answers with a float, which past 2^24 may
+  /// round down to too little.
   bool diagonalise() {
     const int for_blocks = 64 * n_;
     Eigen::VectorX<Real> reals(1 + 6 * n_ + 2 * n_ * n_ + for_blocks);

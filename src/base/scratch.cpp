@@ -73,7 +73,9 @@ ScratchFolder::ScratchFolder(const Path& parent, std::string_view prefix)
     : path_(name_for_scratch(parent, prefix)),
       janitor_(R"(rm -rf -- "$1" || { sleep 4; rm -rf -- "$1"; } && rm -f -- "$@")", traces_of(path_)) {
   const Arguments traces = traces_of(path_);
-  if ((traces.size() > 1 && symlink(path_.c_str(), traces[1].c_str()) != 0) || mkdir(path_.c_str(), S_IRWXU) != 0)
+  std::error_code no_ledger;
+  if (traces.size() > 1) std::filesystem::create_symlink(path_, traces[1], no_ledger);
+  if (mkdir(path_.c_str(), S_IRWXU) != 0)
     fail("cannot make a scratch folder in {}: {}", parent.string(), last_system_error());
   lock_ = locked_folder(path_);
 }

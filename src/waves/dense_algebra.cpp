@@ -27,11 +27,11 @@ class Eigenproblem {
     Eigen::VectorX<Real> values(size_);
     const auto pencil = [&] {
       return Pencil<Real>{Eigen::NumTraits<S>::IsComplex, static_cast<int>(kept.size()),
-                          reinterpret_cast<Real*>(hamiltonian_.data()), reinterpret_cast<Real*>(factor.data()), values.data()};
+                          reinterpret_cast<Real*>(hamiltonian_.data()), reinterpret_cast<Real*>(factor.data()),
+                          values.data()};
     };
     // The rows of L^-1 magnify any rounding errors.
-    if (!invert_overlap_root(pencil()) ||
-        !(factor.cwiseAbs2().rowwise().sum().maxCoeff() * least_overlap < 1)) {
+    if (!invert_overlap_root(pencil()) || !(factor.cwiseAbs2().rowwise().sum().maxCoeff() * least_overlap < 1)) {
       kept = orthonormalise_independent_part(least_overlap, factor);
       hamiltonian_ = hamiltonian_(kept, kept).eval();
     }

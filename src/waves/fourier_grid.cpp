@@ -13,7 +13,8 @@ Complex* coefficients_of(RealTransform& transform) { return reinterpret_cast<Com
 
 }  // namespace
 
-FourierGrid::FourierGrid(const PlaneWaves& waves, const IntVec3& size, Team& team) : size_(size), team_(team), places_(waves.size(), -1) {
+FourierGrid::FourierGrid(const PlaneWaves& waves, const IntVec3& size, Team& team)
+    : size_(size), team_(team), places_(waves.size(), -1) {
   const int row_length = borrow()->row_length() / 2;
   const auto place_of = [&](const IntVec3& m) {
     return ((m.x() < 0 ? m.x() + size.x() : m.x()) * size.y() + (m.y() < 0 ? m.y() + size.y() : m.y())) * row_length +

@@ -122,7 +122,8 @@ class Subspace {
   }
 
   [[nodiscard]] BlockPtr of_eigenvectors(BlockPtr Part::* member) const {
-    return sum(terms_of(member, Matrix::vectors, Eigen::VectorXd::Ones(energies_.size())), first_bands(energies_.size()));
+    return sum(terms_of(member, Matrix::vectors, Eigen::VectorXd::Ones(energies_.size())),
+               first_bands(energies_.size()));
   }
 
   const Hamiltonian& h_;

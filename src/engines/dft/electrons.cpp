@@ -173,8 +173,13 @@ bool Electrons::solve(std::span<const LocalPotential> potentials, double toleran
     const auto space = space_of(point);
     for (int spin = 0; spin < std::ssize(point.spins); ++spin) {
       Bands& bands = point.spins[spin];
-      const Hamiltonian hamiltonian{
-          *space, potentials[spin], point.waves.is_real, precision_, bench_.band_engine.band_multiple(), std::min(bench_.team.size(), static_cast<int>(points_.size())), bench_.clock};
+      const Hamiltonian hamiltonian{*space,
+                                    potentials[spin],
+                                    point.waves.is_real,
+                                    precision_,
+                                    bench_.band_engine.band_multiple(),
+                                    std::min(bench_.team.size(), static_cast<int>(points_.size())),
+                                    bench_.clock};
       const Eigen::VectorXd tolerances = tolerances_of(bands, tolerance / cell_.electrons);
       const auto solves_with = [&](int spare) {
         if (!bands.psi || bands.psi->bands() < bands.count) {

@@ -75,8 +75,8 @@ Allocation::Allocation(const FarmSettings& settings, FarmHost host)
 
 void Allocation::request(const FarmSettings& settings) {
   const std::string name = fmt::format("druse-{:08x}", std::random_device()());
-  // Steps whose search has died end by themselves, and get some seconds to clean up. The second scancel is for a request
-  // that was still on its way.
+  // Steps whose search has died end by themselves, and get some seconds to clean up. The second scancel is for a
+  // request that was still on its way.
   janitor_.emplace(R"sh(user=$(id -un); job=$(squeue --noheader --user="$user" --name="$1" --format=%i)
 for i in $(seq 15); do
   [ -n "$job" ] && squeue --noheader --steps --jobs="$job" --format=%j | grep -qx druse && sleep 0.4 || break

@@ -11,6 +11,9 @@ namespace {
 constexpr double largest_stretch = 0.17;
 constexpr double coldest_lists = 50;  // K: a start at rest soon warms up
 
+/// Lists are planned for the temperature when they are made, so in these steps they are made anew.
+constexpr std::array warming_steps = {10, 25, 50, 100, 200};
+
 /// Three normal numbers from one draw, by a table of quantiles that is scaled to unit variance.
 Point normal_point(Random& random) {
   constexpr unsigned bits = 14;
@@ -47,7 +50,7 @@ MolecularSystem::MolecularSystem(const Model& model, MotionSettings settings, Te
       field_(model, team, settings_.placement),
       constraints_(model.topology, settings_.lincs, true, team),
       planner_(model.topology, model.nonbonded, settings_.tolerance, settings_.timestep,
- settings_.placement.pairs ? device_lists : host_lists),
+               settings_.placement.pairs ? device_lists : host_lists),
       masses_(model.topology.of_each_atom<float>(&Atom::mass)),
       inverse_masses_(masses_),
       baths_(runs_of(settings_.baths)),
@@ -164,6 +167,7 @@ void MolecularSystem::search() {
 
 void MolecularSystem::update_forces(Detail detail) {
   if (updates_ > 0 && settings_.resting_every > 0 && updates_ % settings_.resting_every == 0) stop_centres();
+  if (!settings_.fixed_lists && std::ranges::count(warming_steps, updates_) > 0) list_age_ = lists_.outer_steps;
   ++updates_;
   evaluate(detail);
 }

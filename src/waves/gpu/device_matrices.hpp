@@ -23,8 +23,8 @@ class DeviceMatrices final : public SubspaceMatrices {
     const DeviceBlock<T>& right = DeviceBlock<T>::of(b);
     const Buffer<T> product = real_product(device_, left, right, shape_.is_real);
     launch(*device_,
-           AddOverlap<T>{product.data(), left.stride(), right.stride(), a.bands(), shape_.is_real, own(matrix), first_row,
-                         size_ - b.bands()},
+           AddOverlap<T>{product.data(), left.stride(), right.stride(), a.bands(), shape_.is_real, own(matrix),
+                         first_row, size_ - b.bands()},
            std::int64_t{a.bands()} * b.bands());
   }
 
@@ -50,7 +50,8 @@ class DeviceMatrices final : public SubspaceMatrices {
     const auto diagonal = Buffer<double>::holding(device_, values);
     for (const auto& matrix : matrices_) matrix.clear();
     for (const Matrix matrix : {Matrix::hamiltonian, Matrix::overlap, Matrix::vectors})
-      launch(*device_, CopyDiagonal{own(matrix), matrix == Matrix::hamiltonian ? diagonal.data() : nullptr, false}, size_);
+      launch(*device_, CopyDiagonal{own(matrix), matrix == Matrix::hamiltonian ? diagonal.data() : nullptr, false},
+             size_);
   }
 
   [[nodiscard]] BlockPtr sum(std::span<const Term> terms, std::span<const int> columns) const override {

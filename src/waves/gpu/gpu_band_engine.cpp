@@ -55,11 +55,12 @@ class DeviceSpace final : public BandSpace {
     const int parts = waves_.is_real ? 1 : 2;
     const std::vector<T> product = real_product(device_, own(a), own(b), waves_.is_real).downloaded();
     return overlap_from(
-        RowMajor<T>::Map(product.data(), parts * own(a).stride(), parts * own(b).stride()).template cast<double>(), own(a),
-        own(b), waves_.is_real, is_hermitian);
+        RowMajor<T>::Map(product.data(), parts * own(a).stride(), parts * own(b).stride()).template cast<double>(),
+        own(a), own(b), waves_.is_real, is_hermitian);
   }
 
-  [[nodiscard]] std::unique_ptr<SubspaceMatrices> subspace_matrices(const SubspaceMatrices::Shape& shape) const override {
+  [[nodiscard]] std::unique_ptr<SubspaceMatrices> subspace_matrices(
+      const SubspaceMatrices::Shape& shape) const override {
     return std::make_unique<DeviceMatrices<T>>(device_, shape);
   }
 

@@ -142,8 +142,8 @@ template <class Real>
 struct PencilStep {
   using Runs = PerThread;
 
-  /// An item is an entry of the pencil, a row of L^-1, or an entry of the vectors. The rows' squared norms take the place of
-  /// the values, and are NaN if H is not finite.
+  /// An item is an entry of the pencil, a row of L^-1, or an entry of the vectors. The rows' squared norms take the
+  /// place of the values, and are NaN if H is not finite.
   enum Kind : std::uint8_t { fill, weigh_rows, take_vectors };
 
   Kind kind;

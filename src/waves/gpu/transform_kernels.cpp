@@ -69,8 +69,8 @@ class SharedLine {
     for (int turn = job_.step == LineStep::backward ? last : 0; turn <= (returns ? 2 * last : last); ++turn) {
       const int pass = turn <= last ? turn : 2 * last - turn;
       run_any<1, 2, 3, 4, 5, 6, 8, 9, 10, 12, 16>({job_.passes[pass], pass == 0, pass == last,
-                                                turn <= last && job_.step != LineStep::backward,
-                                                turn >= last && returns});
+                                                   turn <= last && job_.step != LineStep::backward,
+                                                   turn >= last && returns});
       block_.barrier();
     }
     if (job_.step == LineStep::to_density) add_density();

@@ -39,8 +39,7 @@ void DeviceField::launch_all(const Mat3& box, bool adds_to_forces, gpu::Fixed* t
   // The mesh is a long chain of short kernels, so it goes first.
   device_->side_by_side({branch(mesh), branch(pairs), branch(bonded)});
   launch(*device_, gpu::MoveSites{sites_.data(), positions.data(), sums}, sites_.size());
-  launch(*device_, gpu::TakeForces{sums, adds_to_forces ? forces.data() : nullptr, forces.data()},
-         forces.size());
+  launch(*device_, gpu::TakeForces{sums, adds_to_forces ? forces.data() : nullptr, forces.data()}, forces.size());
 }
 
 void DeviceField::evaluate(const Mat3& box, const Points* host_forces, Tally* tally) {

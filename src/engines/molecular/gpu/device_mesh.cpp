@@ -30,7 +30,8 @@ void DeviceMesh::add_forces(const Mat3& box, const gpu::Float4* positions, gpu::
   const int atoms_for_a_warp = device_->description().width / square(gpu::InterpolateMesh<0>::side);
   const auto interpolate = [&](gpu::Fixed* charges, const float* potential) {
     const auto with = [&]<int Order>() {
-      launch(*device_, gpu::InterpolateMesh<Order>{shape, atoms, positions, atom_charges_.data(), charges, potential, sums},
+      launch(*device_,
+             gpu::InterpolateMesh<Order>{shape, atoms, positions, atom_charges_.data(), charges, potential, sums},
              (atoms - 1) / atoms_for_a_warp + 1);
     };
     shape.order == 4 ? with.template operator()<4>() : with.template operator()<0>();

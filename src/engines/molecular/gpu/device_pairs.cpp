@@ -89,14 +89,14 @@ bool DevicePairs::search(const Configuration& now, const gpu::Float4* positions,
 
 void DevicePairs::prune_if_due(const Mat3& box, const gpu::Float4* positions) {
   const float reach = std::exchange(pruning_reach_, 0);
-  if (reach > 0) launch(*device_, gpu::PrunePartners{place(box, positions), reach, outer_.view(), inner_.view()}, rows_);
+  if (reach > 0)
+    launch(*device_, gpu::PrunePartners{place(box, positions), reach, outer_.view(), inner_.view()}, rows_);
 }
 
 void DevicePairs::add_forces(const Mat3& box, const gpu::Float4* positions, gpu::Sums sums) const {
   using enum gpu::PairForm;
   int warps = std::clamp(lanes_to_fill_a_card / device_->description().width / rows_, 1, 4);
   if (getenv("W")) warps = atoi(getenv("W"));  // TUNE
-  if (device_->description().is_emulated) warps = std::min(warps, 2);
   const auto add = [&]<gpu::PairForm Form>() {
     launch(*device_,
            gpu::ClusterForces<Form>{constants_, place(box, positions), cluster_kinds_.data(), inner_.view(), warps,
@@ -105,7 +105,8 @@ void DevicePairs::add_forces(const Mat3& box, const gpu::Float4* positions, gpu:
   };
   if (sums.tally != nullptr || !constants_.is_quick || constants_.modifier == Modifier::potential_switch)
     return add.template operator()<any>();
-  constants_.modifier == Modifier::force_switch ? add.template operator()<force_switch>() : add.template operator()<plain>();
+  constants_.modifier == Modifier::force_switch ? add.template operator()<force_switch>()
+                                                : add.template operator()<plain>();
 }
 
 }  // namespace druse::molecular

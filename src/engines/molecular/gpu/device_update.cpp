@@ -30,7 +30,9 @@ DeviceUpdate::DeviceUpdate(gpu::DevicePtr device, const DeviceField& field, std:
     networks.push_back(network.view<gpu::Float4>([&]<class T>(T*& to, const auto& values) { to = kept<T>(values); }));
     const auto own = network.view<Point>([](auto*& to, auto& values) { to = values.data(); });
     for (const LincsAtom& member : std::span(own.atoms, own.atom_count)) is_tied[member.atom] = 1;
-    scratch_bytes = std::max(scratch_bytes, own.bond_count * sizeof(Point) + sizeof(float) * (3 * own.bond_count + own.bonds[own.bond_count - 1].end_coupling));
+    scratch_bytes =
+        std::max(scratch_bytes, own.bond_count * sizeof(Point) +
+                                    sizeof(float) * (3 * own.bond_count + own.bonds[own.bond_count - 1].end_coupling));
   }
   for (int atom = 0; atom < std::ssize(is_tied); ++atom) {
     if (is_tied[atom] == 0) movers.push_back({atom, -1});

@@ -12,7 +12,9 @@ DRUSE_DEVICE void run(const PlaceClusters& job, Item item) {
   job.cluster_kinds[item.index] = job.kinds[atom];
 }
 
-DRUSE_DEVICE Point offset_of(const Clusters& clusters, int shift) { return along(clusters.box, clusters.shifts[shift]); }
+DRUSE_DEVICE Point offset_of(const Clusters& clusters, int shift) {
+  return along(clusters.box, clusters.shifts[shift]);
+}
 
 /// Fills the warp's row of some lists, in the order of the lanes.
 template <class Entry, int Width>
@@ -197,8 +199,8 @@ DRUSE_DEVICE void run(const ClusterForces<Form>& job, Warp<Width>& warp) {
     for (int own = 0; own < size; ++own) {
       const Vectors d = vectors_of(places[own] - place);
       const float squared = own < partner.end ? larger(dot(d, d), least_squared_distance) : out_of_reach;
-      const Vectors pair =
-          interact<Form>(k, squared, (partner.excluded >> own & 1) == 0, charge * places[own].w, coefficients[kinds[own]]);
+      const Vectors pair = interact<Form>(k, squared, (partner.excluded >> own & 1) == 0, charge * places[own].w,
+                                          coefficients[kinds[own]]);
       pulls[own] = pulls[own] + pair.x * d;
       push = push + -pair.x * d;
       // Without the tally, the compiler drops these.

@@ -13,8 +13,8 @@ constexpr double plan_step = 1.08;  // a plan serves temperatures and densities 
 constexpr double widest_buffer = 0.5;
 constexpr double buffer_resolution = 1e-3;
 
-/// An entry is missing only if all of its n pairs of atoms are out of reach. So 1 in n of the pairs just beyond the reach
-/// is missing, and the share rises by 1 over this length.
+/// An entry is missing only if all of its n pairs of atoms are out of reach. So 1 in n of the pairs just beyond the
+/// reach is missing, and the share rises by 1 over this length.
 constexpr double entry_depth = 0.4;
 
 /// A rigid partner of each atom: the heaviest, with the distance to it. Virtual sites go with their first atom.
@@ -143,8 +143,7 @@ const ListPlan& ListPlanner::plan_for(double temperature, double density) {
   const double thermal_energy = gas_constant * std::pow(plan_step, place->first.first);
   const double crowding = std::pow(plan_step, place->first.second);
   std::map<int, double> reaches;
-  for (const int steps : kind_.lifetimes)
-    reaches[steps] = reach_for(steps, thermal_energy, crowding);
+  for (const int steps : kind_.lifetimes) reaches[steps] = reach_for(steps, thermal_energy, crowding);
 
   // A list's clusters reach further than its atoms.
   const double cluster = 0.6 * std::cbrt(4 / crowding);
@@ -153,8 +152,9 @@ const ListPlan& ListPlanner::plan_for(double temperature, double density) {
   for (const auto& [outer_steps, outer] : reaches) {
     for (const auto& [inner_steps, inner] : reaches) {
       if (outer_steps % inner_steps != 0 || outer > nonbonded_.cutoff() + 0.95 * widest_buffer) continue;
-      const double cost = volume(inner) + kind_.pruning_cost * volume(outer) / inner_steps +
-                          (kind_.searching_cost * volume(outer) + kind_.sorting_cost * std::pow(cluster, 3)) / outer_steps;
+      const double cost =
+          volume(inner) + kind_.pruning_cost * volume(outer) / inner_steps +
+          (kind_.searching_cost * volume(outer) + kind_.sorting_cost * std::pow(cluster, 3)) / outer_steps;
       if (cost < least_cost)
         std::tie(least_cost, place->second) = std::pair(cost, ListPlan{inner, outer, inner_steps, outer_steps});
     }

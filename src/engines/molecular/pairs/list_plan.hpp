@@ -39,7 +39,8 @@ inline constexpr ListKind device_lists{8, 0.4, 5, 10'000, {1, 2, 4, 5, 8, 10, 20
 /// of opposite sign not to cancel (Páll and Hess, Comput. Phys. Commun. 184, 2641).
 class ListPlanner {
  public:
-  ListPlanner(const Topology& topology, const Nonbonded& nonbonded, const ListTolerance& tolerance, double timestep, const ListKind& kind);
+  ListPlanner(const Topology& topology, const Nonbonded& nonbonded, const ListTolerance& tolerance, double timestep,
+              const ListKind& kind);
 
   /// The density is that of atoms around an atom, in 1/nm^3.
   const ListPlan& plan_for(double temperature, double density);

@@ -9,9 +9,12 @@ new_venv() { "$(command -v /usr/bin/python3 || command -v python3)" -m venv "$1"
 # Debian's pybind11 is too old for NumPy 2, so it comes from pip with the rest.
 make_venv() {
   install_packages "${python_packages[@]}"
-  [[ -x $venv/bin/pytest && -x $venv/bin/mypy ]] && return
-  new_venv "$venv"
-  "$venv/bin/pip" install --quiet 'pybind11~=3.0' ase pandas pytest 'ruff~=0.14.0' 'mypy~=1.18.0'
+  (
+    flock 9 # two at once take turns
+    [[ -x $venv/bin/pytest && -x $venv/bin/mypy ]] && exit
+    new_venv "$venv"
+    "$venv/bin/pip" install --quiet 'pybind11~=3.0' ase pandas pytest 'ruff~=0.14.0' 'mypy~=1.18.0'
+  ) 9<"$root/scripts/python.sh"
 }
 
 # python_options INTERPRETER sets $python_options, which add the module for it to a build.

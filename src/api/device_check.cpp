@@ -270,9 +270,7 @@ void check_device(const gpu::DevicePtr& device, const std::function<void(const A
 std::vector<DeviceTiming> time_device(const gpu::DevicePtr& device, int cells) {
   const Structure crystal = rattled_silicon(cells * (IntMat3::Ones() - 2 * IntMat3::Identity()));
   const auto scf = [&](const gpu::DevicePtr& on) {
-    return seconds_for([&] {
-      if (on || !getenv("QUICK")) silicon_engine(crystal, 1, on, on ? thread_count(0) : 1)->evaluate(crystal, {});
-    });  // TUNE
+    return seconds_for([&] { silicon_engine(crystal, 1, on, on ? thread_count(0) : 1)->evaluate(crystal, {}); });
   };
   const PotentialProblem own(device, cells);
   const gpu::PlainPotential plain(device, own.waves, own.potential, own.coefficients);

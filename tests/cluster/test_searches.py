@@ -1,3 +1,4 @@
+import itertools
 import os
 import subprocess
 from pathlib import Path
@@ -5,13 +6,24 @@ from pathlib import Path
 import pytest
 from support import FARMS, PROGRAM, SERVICES, command, druse, edited, failure_of, finish, mongo, on, rows, script, start
 
+GROUPS = {"tio2-lammps.toml": 136, "si-espresso.toml": 227}
+EACH_ONCE = [
+    ("si-espresso.toml", "slurm", "sqlite"),
+    ("tio2-lammps.toml", "htcondor", "mongodb"),
+    ("tio2-lammps.toml", "slurm+htcondor", "sqlite"),
+]
 
-@pytest.mark.parametrize("store", ["sqlite", "mongodb"])
-@pytest.mark.parametrize("farm", FARMS)
-@pytest.mark.parametrize(("example", "group"), [("tio2-lammps.toml", 136), ("si-espresso.toml", 227)])
-def test_known_structure(example, group, farm, store):
+
+@pytest.mark.parametrize(
+    ("example", "farm", "store"),
+    [
+        pytest.param(*case, marks=[] if case in EACH_ONCE else pytest.mark.long)
+        for case in itertools.product(GROUPS, FARMS, ["sqlite", "mongodb"])
+    ],
+)
+def test_known_structure(example, farm, store):
     result = druse("search", example, "--out", "run", "--store", mongo() if store == "mongodb" else store, *on(farm))
-    assert result["best"]["space_group"] == group
+    assert result["best"]["space_group"] == GROUPS[example]
     assert druse("list", "run")["structures"][0]["id"] == result["best"]["id"]
     own = "store.txt" if store == "mongodb" else "search.db"
     files = {"best", "generations.txt", "report.html", "run.json", "search.lock", own}
@@ -71,6 +83,7 @@ def test_inside_an_allocation_steps_fill_its_nodes_and_no_more():
     assert most == {"n1": 2, "n2": 2}
 
 
+@pytest.mark.long
 def test_an_mpi_task_spans_nodes_that_share_no_scratch():
     log = SERVICES / "ranks"
     code = script("pw.x", f'[[ -f pw.in ]] && echo "$SLURMD_NODENAME $SLURM_NTASKS" >>{log}; exec pw.x "$@"')

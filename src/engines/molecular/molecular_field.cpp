@@ -118,9 +118,10 @@ void MolecularField::evaluate(const Configuration& configuration, Detail detail)
 
 void MolecularField::evaluate_on_device(const Mat3& box, Detail detail) {
   if (!on_device_) fail("there is no device");
+  DeviceField& field = *on_device_;
   add_constant_terms(box);
-  on_device_->place_sites();
-  on_device_->evaluate(box, nullptr, detail == Detail::forces ? nullptr : &tally_);
+  field.place_sites();
+  field.evaluate(box, nullptr, detail == Detail::forces ? nullptr : &tally_);
   are_forces_here_ = false;
 }
 

@@ -11,7 +11,6 @@ namespace druse::fpga {
 namespace {
 
 constexpr Address bundle = beats_in_a_burst;  // lines
-constexpr Address beats_of_constants = longest_axis + beats_in_a_burst;
 
 std::span<const float> floats_of(std::span<const Pair> pairs) {
   return {reinterpret_cast<const float*>(pairs.data()), pairs.size() * floats_in_a_beat};
@@ -20,7 +19,7 @@ std::span<const float> floats_of(std::span<const Pair> pairs) {
 }  // namespace
 
 FftProgram::FftProgram(Seat& seat, const IntVec3& grid, const IntVec3& box)
-    : seat_(seat), grid_(grid), box_(box), columns_(padded(box.x() * box.y(), bundle)), field_(6 * beats_of_constants) {
+    : seat_(seat), grid_(grid), box_(box), columns_(padded(box.x() * box.y(), bundle)) {
   for (const int length : grid) {
     if (length < shortest_axis || length > longest_axis || !std::has_single_bit(static_cast<unsigned>(length)))
       fail("the FPGA transforms powers of two from {} to {}, and not {} points", shortest_axis, longest_axis, length);

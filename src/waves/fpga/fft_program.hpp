@@ -39,6 +39,8 @@ class FftProgram {
   [[nodiscard]] std::vector<Pair> apply_potential(std::span<const Pair> box);
 
  private:
+  static constexpr Address beats_of_constants = longest_axis + beats_in_a_burst;
+
   enum class Operation : std::uint8_t { transform = 0, density = 1, round_trip = 2, first_density = 5 };
   enum class Way : std::uint8_t { to_real, back };
 
@@ -51,7 +53,7 @@ class FftProgram {
   IntVec3 grid_, box_;
   Address columns_;                  ///< of the box, as a whole number of bundles
   std::array<Address, 4> arrays_{};  ///< the grid, the planes, the columns and the box: each axis's pass joins two
-  Address field_;
+  Address field_ = 6 * beats_of_constants;
   bool has_density_ = false;
 };
 

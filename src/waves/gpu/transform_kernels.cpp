@@ -99,61 +99,78 @@ class SharedLine {
     block_.barrier();
   }
 
-  /// The way back is the adjoint: the same with the parts swapped, and the twiddles first.
   template <int Radix>
-  DRUSE_DEVICE void run_butterfly(const Turn& turn, int first) {
-    std::array<Wave<T>, Radix> x;
-    const auto each = [](const auto& work) {
-      DRUSE_UNROLL
-      for (int leg = 0; leg < Radix; ++leg) work(leg);
-    };
-    const int* const slots = turn.pass.slots + first;
-    const int* const outputs = job_.outputs + first;
-    const auto twiddle = [&] {
-      if (turn.pass.twiddles == nullptr) return;
-      const auto* const own = reinterpret_cast<const Pair<T>*>(turn.pass.twiddles) + first;
-      each([&](int leg) { x[leg] = leg == 0 ? x[0] : x[leg].turned(own[leg].re, own[leg].im); });
-    };
-    const bool is_there = lane_ < job_.lanes;
+  using Legs = std::array<Wave<T>, Radix>;
 
+  template <int Radix, class Work>
+  static DRUSE_DEVICE void for_each_leg(const Work& work) {
+    DRUSE_UNROLL
+    for (int leg = 0; leg < Radix; ++leg) work(leg);
+  }
+
+  template <int Radix>
+  DRUSE_DEVICE Legs<Radix> load(const Turn& turn, int first) {
+    Legs<Radix> x;
+    const int* const slots = turn.pass.slots + first;
+    const bool is_there = lane_ < job_.lanes;
     if (turn.goes_out && turn.is_first) {
-      each([&](int leg) {
+      for_each_leg<Radix>([&](int leg) {
         const int entry = table_[slots[leg]];
         x[leg] = is_there && entry >= 0 ? Wave<T>::of(narrow(entry)) : Wave<T>::zero();
       });
     } else if (!turn.goes_out && turn.is_last) {
-      each([&](int leg) { x[leg] = is_there ? Wave<T>::of(wide(outputs[leg])) : Wave<T>::zero(); });
+      for_each_leg<Radix>(
+          [&](int leg) { x[leg] = is_there ? Wave<T>::of(wide(job_.outputs[first + leg])) : Wave<T>::zero(); });
     } else {
-      each([&](int leg) { x[leg] = Wave<T>::of(shared(slots[leg])); });
+      for_each_leg<Radix>([&](int leg) { x[leg] = Wave<T>::of(shared(slots[leg])); });
     }
+    return x;
+  }
+
+  /// All places are read first: the compiler must assume that a store changes them.
+  template <int Radix>
+  DRUSE_DEVICE void store(const Turn& turn, int first, const Legs<Radix>& x) {
+    std::array<int, Radix> places;
+    const int* const slots = turn.pass.slots + first;
+    const bool is_there = lane_ < job_.lanes;
+    if (turn.goes_back && turn.is_first) {
+      for_each_leg<Radix>([&](int leg) { places[leg] = is_there ? table_[slots[leg]] : -1; });
+      for_each_leg<Radix>([&](int leg) {
+        if (places[leg] >= 0) narrow(places[leg]) = x[leg].pair();
+      });
+    } else if (job_.step == LineStep::forward && turn.is_last) {
+      for_each_leg<Radix>([&](int leg) { places[leg] = job_.outputs[first + leg]; });
+      if (is_there) for_each_leg<Radix>([&](int leg) { wide(places[leg]) = x[leg].pair(); });
+    } else {
+      for_each_leg<Radix>([&](int leg) { places[leg] = slots[leg]; });
+      for_each_leg<Radix>([&](int leg) { shared(places[leg]) = x[leg].pair(); });
+    }
+  }
+
+  /// The way back is the adjoint: the same with the parts swapped, and the twiddles first.
+  template <int Radix>
+  DRUSE_DEVICE void run_butterfly(const Turn& turn, int first) {
+    Legs<Radix> x = load<Radix>(turn, first);
+    const auto twiddle = [&] {
+      if (turn.pass.twiddles == nullptr) return;
+      const auto* const own = reinterpret_cast<const Pair<T>*>(turn.pass.twiddles) + first;
+      for_each_leg<Radix>([&](int leg) { x[leg] = leg == 0 ? x[0] : x[leg].turned(own[leg].re, own[leg].im); });
+    };
     if (turn.goes_out) {
       butterfly(x);
       twiddle();
     }
     if (turn.goes_out && turn.goes_back) {
       const T* const potential = job_.potential + std::int64_t{line_} * job_.length;
-      each([&](int leg) { x[leg] = x[leg] * potential[outputs[leg]]; });
+      for_each_leg<Radix>([&](int leg) { x[leg] = x[leg] * potential[job_.outputs[first + leg]]; });
     }
     if (turn.goes_back) {
-      each([&](int leg) { x[leg] = x[leg].swapped(); });
+      for_each_leg<Radix>([&](int leg) { x[leg] = x[leg].swapped(); });
       twiddle();
       butterfly(x);
-      each([&](int leg) { x[leg] = x[leg].swapped(); });
+      for_each_leg<Radix>([&](int leg) { x[leg] = x[leg].swapped(); });
     }
-    // All places are read first: the compiler must assume that a store changes them.
-    std::array<int, Radix> places;
-    if (turn.goes_back && turn.is_first) {
-      each([&](int leg) { places[leg] = is_there ? table_[slots[leg]] : -1; });
-      each([&](int leg) {
-        if (places[leg] >= 0) narrow(places[leg]) = x[leg].pair();
-      });
-    } else if (job_.step == LineStep::forward && turn.is_last) {
-      each([&](int leg) { places[leg] = outputs[leg]; });
-      if (is_there) each([&](int leg) { wide(places[leg]) = x[leg].pair(); });
-    } else {
-      each([&](int leg) { places[leg] = slots[leg]; });
-      each([&](int leg) { shared(places[leg]) = x[leg].pair(); });
-    }
+    store<Radix>(turn, first, x);
   }
 
   template <int... Radix>

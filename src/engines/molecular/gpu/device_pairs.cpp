@@ -95,8 +95,7 @@ void DevicePairs::prune_if_due(const Mat3& box, const gpu::Float4* positions) {
 
 void DevicePairs::add_forces(const Mat3& box, const gpu::Float4* positions, gpu::Sums sums) const {
   using enum gpu::PairForm;
-  int warps = std::clamp(lanes_to_fill_a_card / device_->description().width / rows_, 1, 4);
-  if (getenv("W")) warps = atoi(getenv("W"));  // TUNE
+  const int warps = std::clamp(lanes_to_fill_a_card / device_->description().width / rows_, 1, 4);
   const auto add = [&]<gpu::PairForm Form>() {
     launch(*device_,
            gpu::ClusterForces<Form>{constants_, place(box, positions), cluster_kinds_.data(), inner_.view(), warps,

@@ -23,7 +23,6 @@ HWY_INLINE Four for_four(const Make& make) {
   return {make(0), make(1), make(2), make(3)};
 }
 
-HWY_INLINE Four operator+(const Four& x, const Four& y) { return {x.a + y.a, x.b + y.b, x.c + y.c, x.d + y.d}; }
 HWY_INLINE Four operator-(const Four& x, const Four& y) { return {x.a - y.a, x.b - y.b, x.c - y.c, x.d - y.d}; }
 HWY_INLINE Four operator*(const Four& x, const Four& y) { return {x.a * y.a, x.b * y.b, x.c * y.c, x.d * y.d}; }
 HWY_INLINE Four operator+(const Four& x, float y) { return {x.a + y, x.b + y, x.c + y, x.d + y}; }
@@ -121,7 +120,7 @@ class RowKernel {
     auto pair = coulomb_pair<terms>(constants_, r);
 #pragma GCC unroll 4
     for (int atom = 0; atom < 4; ++atom) {
-      Floats charges = own_.charge[atom] * batch.partners.charge;
+      Floats charges = own_.charge[atom] * batch.partners.charge;  // NOLINT(misc-const-correctness): masked below
       if constexpr (IsMasked) charges = (bits & (1 << (16 + 4 * atom))) != 0 ? charges : 0;
       const auto is_near = r.squared[atom] < constants_.coulomb_reach;
       if constexpr (is_general) coulomb_ += is_near ? charges * pair.energy[atom] : 0;

@@ -12,6 +12,9 @@ using gpu::emulated::run_blocks;
 
 class EachDevice : public ::testing::TestWithParam<std::string> {};
 
+/// For what does not depend on the width.
+class OneWidth : public EachDevice {};
+
 TEST_P(EachDevice, PassesTheCheckOfADevice) {
   int checks = 0;
   check_device(gpu::open_device(GetParam()), [&](const Agreement& agreement) {
@@ -91,7 +94,7 @@ TEST_P(EachDevice, KeepsThePressureAsTheCpuDoesSlowly) {
   EXPECT_NEAR(temperature(GetParam()), temperature("cpu"), 0.05);
 }
 
-TEST_P(EachDevice, KeepsToTheDriftToleranceFromAColdStartSlowly) {
+TEST_P(OneWidth, KeepsToTheDriftToleranceFromAColdStartSlowly) {
   const auto gain = [](const std::string& lists, const std::string& device) {
     const MolecularCase water("md-water-3k",
                               "coulombtype = Reaction-field\ntcoupl = no\ngen-vel = yes\ngen-temp = 1\n"
@@ -104,7 +107,7 @@ TEST_P(EachDevice, KeepsToTheDriftToleranceFromAColdStartSlowly) {
   EXPECT_NEAR(gain("", GetParam()), gain("verlet-buffer-tolerance = -1\nnstlist = 1\nrlist = 0.9", "cpu"), 0.005);
 }
 
-TEST_P(EachDevice, ServesASearchOnSeveralThreadsSlowly) {
+TEST_P(OneWidth, ServesASearchOnSeveralThreadsSlowly) {
   const Scratch folder;
   const std::string file = folder.file(
       "search.toml",
@@ -124,6 +127,8 @@ std::vector<std::string> cards() {
 
 INSTANTIATE_TEST_SUITE_P(Emulated, EachDevice, ::testing::Values("emulated-32", "emulated-64", "emulated-128"));
 INSTANTIATE_TEST_SUITE_P(Card, EachDevice, ::testing::ValuesIn(cards()));
+INSTANTIATE_TEST_SUITE_P(Emulated, OneWidth, ::testing::Values("emulated-32"));
+INSTANTIATE_TEST_SUITE_P(Card, OneWidth, ::testing::ValuesIn(cards()));
 
 TEST(Emulator, ARecordingRunsOnlyWhenReplayed) {
   for (const int width : gpu::widths) {

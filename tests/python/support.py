@@ -32,13 +32,16 @@ def shaken(element="Si", repeat=1):
 
 
 def assert_ctrl_c_stops(work):
-    """The signal comes from a Python thread, which can send it only if the work has released the GIL."""
+    """The signal comes from a Python thread, which can send it only if the work has released the GIL.
+
+    That the work was cut short shows in the processor time, which other programs' load does not change.
+    """
     timer = threading.Timer(0.7, os.kill, (os.getpid(), signal.SIGINT))
-    start = time.perf_counter()
+    start = time.process_time()
     timer.start()
     try:
         with pytest.raises(KeyboardInterrupt):
             work()
     finally:
         timer.cancel()
-    assert time.perf_counter() - start < 6
+    assert time.process_time() - start < 6 * len(os.sched_getaffinity(0))

@@ -116,4 +116,6 @@ def test_a_farm_refuses_it():
 
 def test_ctrl_c_stops_it():
     assert_ctrl_c_stops(lambda: druse.search("Cu16", EMT(), time="1m", threads=2))
-    assert_ctrl_c_stops(lambda: druse.relax(shaken(), Silicon(lambda count: time.sleep(10))))
+    finished = []
+    assert_ctrl_c_stops(lambda: druse.relax(shaken(), Silicon(lambda count: finished.append(time.sleep(10)))))
+    assert not finished

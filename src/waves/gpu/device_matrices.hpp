@@ -72,7 +72,7 @@ class DeviceMatrices final : public SubspaceMatrices {
   }
 
  private:
-  /// One core solves a real problem of this size as fast as a card does. The ratio grows about as the size squared.
+  /// An estimate of the real problem that one core solves as fast as a card. The ratio grows about as the size squared.
   static constexpr double even_size = 200;
 
   [[nodiscard]] SmallMatrix own(Matrix matrix) const {
